@@ -14,7 +14,7 @@ from coursesite.preparation import prepare
 from coursesite.reading.course import list_files
 from coursesite.reading.settings import GENERATED
 from coursesite.rendering.mentions import Mentions
-from coursesite.rendering.project import install_kit, write_json
+from coursesite.rendering.project import install_extension, write_json
 from coursesite.rendering.stage import write_notebook
 
 _PLAN = ".course/plan.json"
@@ -27,7 +27,7 @@ def before(request: Request) -> None:
         edition, context = begin(request)
         prepared = prepare(edition, edition.pages, context, problems)
         problems.stop_if_any()
-        install_kit(root, edition.course.settings)
+        install_extension(root, edition.course.settings)
         # Quarto's index of pages goes by time stamps.
         for name in (".course/pages", ".quarto/idx"):
             shutil.rmtree(root / name, ignore_errors=True)

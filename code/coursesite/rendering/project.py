@@ -11,7 +11,7 @@ from coursesite.reading.pages import Format, Page
 from coursesite.reading.settings import Settings
 from coursesite.visibility.audience import Edition
 
-KIT = ".course/kit"
+EXTENSION = ".course/extension"
 _STAFF_BANNER = '<div class="course-staff" role="note">Staff copy: do not publish</div>'
 
 
@@ -49,11 +49,11 @@ def configuration(edition: Edition) -> dict[str, Any]:
     own["project"] = {"type": "website"}
     own["website"] = {key: value for key, value in own["website"].items() if key != "drafts"}
     defaults = {
-        "engines": [{"path": f"{KIT}/engine.js"}],
+        "engines": [{"path": f"{EXTENSION}/engine.js"}],
         "filters": [
-            {"at": "pre-ast", "path": f"{KIT}/before.lua"},
-            {"at": "pre-ast", "path": f"{KIT}/paper.lua"},
-            {"at": "post-render", "path": f"{KIT}/after.lua"},
+            {"at": "pre-ast", "path": f"{EXTENSION}/before.lua"},
+            {"at": "pre-ast", "path": f"{EXTENSION}/paper.lua"},
+            {"at": "post-render", "path": f"{EXTENSION}/after.lua"},
         ],
         "execute": {"warning": False},
         "format-links": False,
@@ -65,13 +65,15 @@ def configuration(edition: Edition) -> dict[str, Any]:
     return merged(defaults, own)
 
 
-def install_kit(folder: Path, settings: Settings) -> None:
+def install_extension(folder: Path, settings: Settings) -> None:
     dark = settings.dark_colour or f"mix(white, {settings.colour}, 58%)"
     colours = f"/*-- scss:defaults --*/\n$course-colour: {settings.colour};\n"
-    files = {path.name: path.read_bytes() for path in Path(__file__).with_name("kit").iterdir()}
+    files = {
+        path.name: path.read_bytes() for path in Path(__file__).with_name("extension").iterdir()
+    }
     files["colours.scss"] = f"{colours}$course-dark-colour: {dark};\n".encode()
     for name, content in files.items():
-        write_if_changed(folder / KIT / name, content)
+        write_if_changed(folder / EXTENSION / name, content)
 
 
 def write_json(path: Path, value: object) -> None:
@@ -125,7 +127,7 @@ def _navigation(edition: Edition) -> list[dict[str, Any]]:
 def _formats(settings: Settings, staff: bool) -> dict[str, Any]:
     def theme(*names: str) -> list[str]:
         # Quarto reads the defaults of the last file first.
-        return ["default", *(f"{KIT}/{name}.scss" for name in (*names, "colours"))]
+        return ["default", *(f"{EXTENSION}/{name}.scss" for name in (*names, "colours"))]
 
     banner = {"include-after-body": [{"text": _STAFF_BANNER}]} if staff else {}
     web = {"html-math-method": "mathml", "syntax-highlighting": "a11y", **banner}
@@ -158,6 +160,8 @@ def _formats(settings: Settings, staff: bool) -> dict[str, Any]:
             "margin": {"x": "1.1in", "y": "1in"},
             "citeproc": True,  # The same style of citation as on the web.
             "linkcolor": settings.colour,
-            "include-in-header": [f"{KIT}/{name}.typ" for name in ("paper", "staff")[: 1 + staff]],
+            "include-in-header": [
+                f"{EXTENSION}/{name}.typ" for name in ("paper", "staff")[: 1 + staff]
+            ],
         },
     }

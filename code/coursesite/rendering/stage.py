@@ -21,7 +21,7 @@ from coursesite.reading.settings import Settings
 from coursesite.rendering.diagrams import browser_for_diagrams
 from coursesite.rendering.document import Document
 from coursesite.rendering.mentions import Mentions
-from coursesite.rendering.project import install_kit, write_json
+from coursesite.rendering.project import install_extension, write_json
 from coursesite.rendering.stylesheets import kept_stylesheets
 from coursesite.tools.processes import kill_tree
 from coursesite.tools.quarto import find_quarto
@@ -67,7 +67,7 @@ def render(jobs: list[Job], project: Project, context: Context) -> list[Record]:
     with TemporaryDirectory(prefix="course-stage-", ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
         inputs = _set_up(folder, jobs, context.root)
-        install_kit(folder, project.settings)
+        install_extension(folder, project.settings)
         write_json(folder / "_quarto.yml", project.configuration)
         named = inputs if jobs[0].listed else []
         printed = (job.document.text for job in jobs if job.format is Format.PDF)
