@@ -1,4 +1,7 @@
-"""`python run.py test [PYTEST ARGUMENTS]`: lint, types and tests. With arguments, only tests."""
+"""`python run.py test`: lint, types and the first tier of tests. `--slow` runs the second.
+
+Any other arguments go to pytest, which then runs alone and on both tiers.
+"""
 
 import subprocess
 import sys
@@ -14,7 +17,14 @@ try:
 except CourseError as error:
     sys.exit(str(error))
 
-steps = [] if sys.argv[1:] else [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]
-steps.append(["pytest", f"--numprocesses={WORKERS}", "--dist=loadfile", *sys.argv[1:]])
+arguments = sys.argv[1:]
+steps = []
+if not arguments:
+    steps = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]
+    arguments = ["-m", "not slow and not shinylive"]
+elif "--slow" in arguments:
+    arguments.remove("--slow")
+    arguments += ["-m", "slow and not shinylive"]
+steps.append(["pytest", f"--numprocesses={WORKERS}", "--dist=loadfile", *arguments])
 codes = [subprocess.run([sys.executable, "-m", *step]).returncode for step in steps]
 sys.exit(any(codes))

@@ -8,16 +8,26 @@ import threading
 import time
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar, overload
+
+import msgspec
 
 KEPT_FOR_SECONDS = 14 * 24 * 3600
 
+Data = TypeVar("Data")
+
 
 def digest(*parts: object) -> str:
-    """A key for any values that JSON can hold."""
-    return digest_bytes(json.dumps(parts, sort_keys=True, default=str).encode())
+    """A key for any values that JSON can hold, and for dataclasses and sets of them."""
+    return digest_bytes(json.dumps(parts, sort_keys=True, default=_plain).encode())
+
+
+def _plain(value: object) -> object:
+    if is_dataclass(value) or isinstance(value, set | frozenset):
+        return msgspec.to_builtins(value, order="deterministic", enc_hook=str)
+    return str(value)
 
 
 def digest_bytes(content: bytes) -> str:
@@ -41,11 +51,25 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 @dataclass(frozen=True)
-class Record:
-    """A result: JSON data, and files given as name -> digest from `Cache.put`."""
+class Record(Generic[Data]):
+    """A result: data, and files given as name -> digest from `Cache.put`."""
 
-    data: Any = None
+    data: Data = None  # type: ignore[assignment]
     files: dict[str, str] = field(default_factory=dict)
+
+
+class _Stored(msgspec.Struct):
+    data: msgspec.Raw
+    files: dict[str, str]
+
+
+def _read_record(path: Path) -> _Stored | None:
+    try:
+        checksum, _, body = path.read_bytes().partition(b"\n")
+        intact = checksum == digest_bytes(body).encode()
+        return msgspec.json.decode(body, type=_Stored) if intact else None
+    except (OSError, msgspec.DecodeError):
+        return None
 
 
 class Cache:
@@ -74,26 +98,32 @@ class Cache:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(self.path(blob), folder / name)
 
-    def load(self, key: str) -> Record | None:
+    @overload
+    def load(self, key: str) -> Record[Any] | None: ...
+    @overload
+    def load(self, key: str, shape: type[Data]) -> Record[Data] | None: ...
+    def load(self, key: str, shape: Any = Any) -> Record[Any] | None:
+        """`shape` is the type of the data. A record of another shape counts as missing."""
         path = self.folder / "records" / key
-        try:
-            checksum, _, body = path.read_bytes().partition(b"\n")
-        except OSError:
+        stored = _read_record(path)
+        if stored is None or not all(map(self._has, stored.files.values())):
             return None
-        if checksum != digest_bytes(body).encode():
-            return None
-        record = Record(*json.loads(body))
         os.utime(path)
-        return record if all(map(self._has, record.files.values())) else None
+        try:
+            return Record(msgspec.json.decode(stored.data, type=shape), stored.files)
+        except msgspec.ValidationError:
+            return None
 
-    def save(self, key: str, record: Record) -> None:
-        body = json.dumps([record.data, record.files]).encode()
+    def save(self, key: str, record: Record[Data]) -> None:
+        body = msgspec.json.encode(record)
         write_whole(self.folder / "records" / key, digest_bytes(body).encode() + b"\n" + body)
 
-    def remember(self, key: str, compute: Callable[[], Record]) -> Record:
+    def remember(
+        self, key: str, compute: Callable[[], Record[Data]], shape: type[Data] | None = None
+    ) -> Record[Data]:
         """The record under `key`, computed once even when several threads ask."""
         with self._computing.setdefault(key, threading.Lock()):
-            if (record := self.load(key)) is None:
+            if (record := self.load(key, shape) if shape else self.load(key)) is None:
                 self.save(key, record := compute())
             return record
 
@@ -105,8 +135,8 @@ class Cache:
             return
         for path in old:
             path.unlink()
-        kept = b"".join(path.read_bytes() for path in self.folder.glob("records/*"))
-        named = set(kept.decode(errors="replace").split('"'))
+        kept = filter(None, map(_read_record, self.folder.glob("records/*")))
+        named = {blob for record in kept for blob in record.files.values()}
         for path in self.folder.glob("blobs/*"):
             if path.name not in named:
                 path.unlink()

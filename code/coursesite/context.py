@@ -6,12 +6,9 @@ from pathlib import Path
 from threading import Event
 
 from coursesite.cache import Cache
+from coursesite.errors import Stopped
 from coursesite.reading.markdown import Node
 from coursesite.reading.settings import Runtime
-
-
-class Stopped(Exception):
-    pass
 
 
 @dataclass(frozen=True)

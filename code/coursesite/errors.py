@@ -25,6 +25,10 @@ class CourseError(Exception):
         super().__init__(f"{where}: {cause}" if where else cause)
 
 
+class Stopped(Exception):
+    """The build's result is no longer wanted."""
+
+
 class Problems:
     """Gathers errors, so that one run reports them all."""
 

@@ -17,8 +17,7 @@ from watchfiles import watch
 from coursesite.assembly.versions import page_version
 from coursesite.build import Request, begin, make_site
 from coursesite.cache import Cache
-from coursesite.context import Stopped
-from coursesite.errors import CourseError
+from coursesite.errors import CourseError, Stopped
 from coursesite.execution.kernel import preload
 from coursesite.fingerprints import of_packages
 from coursesite.reading.course import NOT_SOURCES
