@@ -27,6 +27,8 @@ class Course:
     """Hidden ones too: the scheduled pages in order of date, then the rest by name."""
     includes: dict[str, set[str]]
     """Page -> the files that it includes, directly or not."""
+    notices: tuple[str, ...] = ()
+    """Settings that have no effect here, each with its place. Every build prints them."""
 
     @property
     def fragments(self) -> set[str]:
@@ -68,7 +70,7 @@ def read_course(root: Path) -> Course:
     pages, problems = [], Problems()
     for path in paths:
         with problems.noted():
-            page = read_page(root, path)
+            page = read_page(root, path, settings)
             listed = any(fnmatchcase(folded(path), pattern.lstrip("./")) for pattern in drafts)
             pages.append(replace(page, draft=True) if listed else page)
     problems.stop_if_any()

@@ -9,6 +9,7 @@ from typing import Any
 
 from coursesite.errors import CourseError, Location
 from coursesite.reading.markdown import Line
+from coursesite.reading.settings import Settings
 from coursesite.reading.source import include_target, read_lines, split_front_matter
 from coursesite.reading.text import folded, read_text
 from coursesite.reading.yaml_file import Value, parse_yaml
@@ -36,6 +37,13 @@ class Page:
     formats: tuple[Format, ...]
     lines: list[Line]
     """The body, before includes."""
+    public: bool = False
+    """Shown even if no meeting lists it, or it is named like solutions."""
+    graded: bool = False
+    packages: tuple[str, ...] = ()
+    """For the browser's Python, besides those that the code imports."""
+    working_folder: str = ""
+    """Where its code runs, from the course's root."""
 
     @property
     def stem(self) -> str:
@@ -44,6 +52,10 @@ class Page:
     @property
     def section(self) -> str:
         return section_of(self.path)
+
+    @property
+    def is_lecture(self) -> bool:
+        return self.section == "lectures"
 
     @property
     def is_lab(self) -> bool:
@@ -61,8 +73,9 @@ class Page:
             return {"Lab": self.output(), "Notebook": f"{self.stem}.ipynb"}
         return {labels[format]: self.output(format) for format in self.formats}
 
-    def output(self, format: Format = Format.NOTES) -> str:
-        return self.stem + ENDINGS[format]
+    def output(self, format: Format | None = None) -> str:
+        """Without a format, the file that links to the page lead to."""
+        return self.stem + ENDINGS[format or self.formats[0]]
 
 
 def section_of(path: str) -> str:
@@ -70,7 +83,7 @@ def section_of(path: str) -> str:
     return folded(path).partition("/")[0] if "/" in path else ""
 
 
-def read_page(root: Path, path: str) -> Page:
+def read_page(root: Path, path: str, settings: Settings) -> Page:
     if sign := re.search(r"[#?%]", path):
         raise CourseError(f"A web address can't hold '{sign[0]}'. Rename the file.", Location(path))
     front, lines = split_front_matter(read_lines(root, path))
@@ -85,19 +98,35 @@ def read_page(root: Path, path: str) -> Page:
         title = own["title"].text()
     else:
         title, lines = _title_from_body(path, lines)
-    formats = [Format.NOTES]
-    if section_of(path) == "lectures":
-        slides = "slides" not in fields or fields["slides"].flag()
-        formats += [Format.SLIDES, Format.PDF] if slides else [Format.PDF]
+
+    def flag(key: str, default: bool = False) -> bool:
+        return fields[key].flag() if key in fields else default
+
+    is_lecture, formats = section_of(path) == "lectures", [Format.NOTES]
+    if is_lecture and flag("slides", True):
+        formats.append(Format.SLIDES)
+    if flag("pdf", is_lecture):
+        formats.append(Format.PDF)
     data = (front.data() or {}) if front else {}
     data = {key: value for key, value in data.items() if str(key).lower() not in _OURS}
     if "format" in own:
         data["format"] = _format_options(own["format"])
-    draft = "draft" in fields and fields["draft"].flag()
-    return Page(path, " ".join(title.split()), data, draft, tuple(formats), lines)
+    packages = fields["packages"].items() if "packages" in fields else []
+    return Page(
+        path,
+        " ".join(title.split()),
+        data,
+        flag("draft"),
+        tuple(formats),
+        lines,
+        public=flag("public"),
+        graded=flag("graded"),
+        packages=tuple(name.text() for name in packages),
+        working_folder=posixpath.dirname(path) if settings.runs_beside_page else "",
+    )
 
 
-_OURS = ("title", "draft", "slides", "jupyter", "engine")
+_OURS = ("title", "draft", "slides", "pdf", "public", "graded", "packages", "jupyter", "engine")
 
 
 def folder_settings(root: Path, path: str) -> list[str]:

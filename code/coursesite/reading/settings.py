@@ -15,7 +15,7 @@ FILE_NAME = "_quarto.yml"
 GENERATED = ".course/quarto.yml"
 KEYS = (
     *("title", "instructor", "id", "url", "logo", "colour", "dark-colour", "color", "dark-color"),
-    *("runtime", "time-limit", "pages", "publish-to"),
+    *("runtime", "time-limit", "pages", "publish-to", "sources", "schedule"),
 )
 
 
@@ -41,6 +41,13 @@ class Settings:
     """Patterns for pages outside the usual places."""
     drafts: tuple[str, ...]
     publish_to: str
+    public_sources: bool
+    """The instructor accepts that the repository shows hidden material."""
+    schedule: str
+    """The schedule's file, where it is not schedule.yml. It need not exist."""
+    output_dir: str
+    runs_beside_page: bool
+    lang: str
     quarto: dict[str, Any]
 
 
@@ -92,11 +99,16 @@ def read_settings(root: Path) -> Settings:
         logo=logo,
         colour=_colour(fields["colour"]) if "colour" in fields else "#0b5d8a",
         dark_colour=_colour(fields["dark-colour"]) if "dark-colour" in fields else "",
-        runtime=_runtime(fields["runtime"]) if "runtime" in fields else Runtime.AUTO,
+        runtime=Runtime(_choice(fields, "runtime", tuple(Runtime))),
         time_limit=_seconds(fields["time-limit"]) if "time-limit" in fields else 300,
         pages=_texts(fields, "pages"),
         drafts=_texts(website, "drafts"),
         publish_to=text("publish-to"),
+        public_sources=_choice(fields, "sources", ("private", "public")) == "public",
+        schedule=text("schedule"),
+        output_dir="_site",
+        runs_beside_page=_choice(project, "execute-dir", ("project", "file")) == "file",
+        lang=top["lang"].text() if "lang" in top else "en",
         quarto=quarto,
     )
 
@@ -112,11 +124,13 @@ def _colour(value: Value) -> str:
     return f"#{typed.lower()}"
 
 
-def _runtime(value: Value) -> Runtime:
-    if (name := value.text().lower()) not in list(Runtime):
-        choices = ", ".join(Runtime)
-        raise value.error(f"The runtime is one of {choices}.{did_you_mean(name, Runtime)}")
-    return Runtime(name)
+def _choice(fields: dict[str, Value], key: str, choices: tuple[str, ...]) -> str:
+    """The first choice is the default."""
+    name = fields[key].text().lower() if key in fields else choices[0]
+    if name not in choices:
+        hint = did_you_mean(name, choices)
+        raise fields[key].error(f"'{key}' is one of {', '.join(choices)}.{hint}")
+    return name
 
 
 def _seconds(value: Value) -> float:
