@@ -1,17 +1,15 @@
 """Runs the browser's worker script in the Deno that comes with Quarto."""
 
 import json
-import os
-import platform
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from coursesite.errors import CourseError, Location
+from coursesite.errors import Location
 from coursesite.runtime.process import Child
-from coursesite.tools.quarto import find_quarto
+from coursesite.tools.deno import deno_environment, quarto_tool
 
 BROWSER = Path(__file__).parent / "browser"
 
@@ -49,21 +47,3 @@ def worker(
         environment = deno_environment(folder) | {"TZ": "UTC"}
         with closing(Child(command, folder, environment, time_limit, where)) as child:
             yield child
-
-
-def deno_environment(folder: Path) -> dict[str, str]:
-    """For a run that keeps its cache in `folder`, and whose output may go into an error."""
-    variables = {"DENO_DIR": str(folder / "cache"), "DENO_NO_UPDATE_CHECK": "1", "NO_COLOR": "1"}
-    return {**os.environ, **variables}
-
-
-def quarto_tool(tool: str) -> str:
-    """A program that comes with Quarto, found as its launcher does. `quarto run` is slower."""
-    quarto, variable = find_quarto(), f"QUARTO_{tool.upper()}"
-    tools = Path(quarto.executable).resolve().parent / "tools"
-    native = "aarch64" if platform.machine().lower() in ("arm64", "aarch64") else "x86_64"
-    folders = os.pathsep.join(str(tools / name) for name in (native, "x86_64", ""))
-    found = quarto.environment.get(variable) or shutil.which(tool, path=folders)
-    if not found:
-        raise CourseError(f"Quarto's {tool} is not in {tools}. Name its file in {variable}.")
-    return found

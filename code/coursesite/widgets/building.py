@@ -7,10 +7,11 @@ from coursesite import runtime
 from coursesite.cache import Record, digest
 from coursesite.context import Context
 from coursesite.fingerprints import of_tool
+from coursesite.tools.templates import fill
 from coursesite.widgets import shinylive_export
 from coursesite.widgets.block import Block
 from coursesite.widgets.choice import needs_shinylive
-from coursesite.widgets.container import fill, shared_files
+from coursesite.widgets.container import WEB, shared_files
 from coursesite.widgets.native import start_natively
 from coursesite.widgets.portable import edit_link, portable_files
 from coursesite.widgets.shiny_library import SHINY, front_end
@@ -69,7 +70,8 @@ def _shown(
     from coursesite.widgets.frame import frame_page
     from coursesite.widgets.typst import code_for_print, for_print
 
-    shared, contents = shared_files()
+    scripts = shared_files(context.cache)
+    shared = scripts.paths
     if picture:
         available = {_TO_ROOT + path for path in front.files}
         ours = {name: _TO_ROOT + path for name, path in shared.items()}
@@ -77,14 +79,17 @@ def _shown(
         typst = for_print(picture)
     else:
         code = next(iter(portable.values())).decode(errors="replace")
-        own, typst = {"index.html": fill("code.html", code=code).encode()}, code_for_print(code)
+        own, typst = (
+            {"index.html": fill(WEB / "code.html", code=code).encode()},
+            code_for_print(code),
+        )
     link = edit_link(portable)
     if link and len(link) > _LONGEST_LINK_IN_A_PAGE:
-        own["edit.html"] = fill("edit.html", link=link).encode()
+        own["edit.html"] = fill(WEB / "edit.html", link=link).encode()
     blobs = {path: context.cache.put(content) for path, content in sorted(own.items())}
     folder = f"widgets/{digest(blobs)[:12]}"
     files = {f"{folder}/{path}": blob for path, blob in blobs.items()}
-    files |= {path: context.cache.put(content) for path, content in contents.items()}
+    files |= scripts.files
     edit = f"{folder}/edit.html" if "edit.html" in own else link
     data = {"frame": f"{folder}/index.html", "edit": edit, "shared": shared, "typst": typst}
     return Record(data, files)

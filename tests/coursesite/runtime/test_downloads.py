@@ -8,7 +8,7 @@ import pytest
 from coursesite.cache import digest
 from coursesite.errors import CourseError, Location
 from coursesite.runtime import Source, gather
-from coursesite.runtime.downloads import npm_packages
+from coursesite.tools.npm import Pins
 from coursesite.tools.quarto import find_quarto
 from support import write
 
@@ -31,14 +31,14 @@ def test_an_npm_package_is_pinned_kept_and_mended(tmp_path, serve, monkeypatch):
     pinned, said = digest(blobs), []
 
     with pytest.raises(CourseError, match="not as pinned"):
-        npm_packages("Tiny", {"tiny": "1.0.0"}, "0" * 64, print)
+        Pins("Tiny", {"tiny": "1.0.0"}, "0" * 64).files(print)
     with pytest.raises(CourseError, match=r"(?s)Tiny could not be downloaded.*2\.0\.0"):
-        npm_packages("Tiny", {"tiny": "2.0.0"}, pinned, print)
+        Pins("Tiny", {"tiny": "2.0.0"}, pinned).files(print)
     for _ in range(2):
-        assert npm_packages("Tiny", {"tiny": "1.0.0"}, pinned, said.append) == files
+        assert Pins("Tiny", {"tiny": "1.0.0"}, pinned).files(said.append) == files
     assert len(said) == 1
     (tmp_path / "cache/downloads/blobs" / blobs["tiny/lib/a.js"]).write_bytes(b"on")
-    assert npm_packages("Tiny", {"tiny": "1.0.0"}, pinned, print) == files
+    assert Pins("Tiny", {"tiny": "1.0.0"}, pinned).files(print) == files
 
 
 def test_a_requirement_that_is_not_installed_is_fetched(context, tmp_path, monkeypatch):

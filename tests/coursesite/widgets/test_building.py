@@ -14,7 +14,7 @@ from pypdf import PdfReader
 from coursesite.cache import Cache
 from coursesite.context import Runtime
 from coursesite.errors import CourseError
-from coursesite.runtime.deno import quarto_tool
+from coursesite.tools.deno import quarto_tool
 from support import ROOT, write
 
 APP = """```{shinylive-python}

@@ -119,8 +119,9 @@ async function boot(core, onNearlyDone) {
 
 function start(core) {
   // Python starts while the libraries download, so the interpreter gets the line first.
-  const { promise: lineFree, resolve } = Promise.withResolvers();
-  return { lineFree, python: boot(core, resolve) };
+  let python;
+  const lineFree = new Promise((resolve) => (python = boot(core, resolve)));
+  return { lineFree, python };
 }
 
 async function install(file, after, folder) {

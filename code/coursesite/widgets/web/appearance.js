@@ -1,6 +1,6 @@
 // Gives a frame the page's colours and font, and the height of its content.
 
-const LONGEST_WAIT_FOR_SIZE_MS = 2000;
+export const LONGEST_WAIT_FOR_SIZE_MS = 2000;
 const COLOURS = ["text", "muted", "page", "surface", "border", "accent", "good", "bad"];
 
 function copyColours(widget, frame) {
@@ -28,7 +28,7 @@ function copyFonts(frame) {
   frame.document.head.append(style);
 }
 
-function followTheme(widget, frame, signal) {
+export function followTheme(widget, frame, signal) {
   const copy = () => frame.document?.documentElement && copyColours(widget, frame);
   copy();
   copyFonts(frame);
@@ -49,7 +49,7 @@ function roomOnSlide(widget) {
   return Math.max(slides.offsetHeight / 2, slides.offsetHeight - above / scale - bar);
 }
 
-function setHeight(widget, iframe, height) {
+export function setHeight(widget, iframe, height) {
   if (iframe.hidden || iframe.matches(".course-widget-waiting")) return;
   const scale = Math.min(1, roomOnSlide(widget) / height);
   iframe.style.height = `${height}px`;
@@ -58,7 +58,7 @@ function setHeight(widget, iframe, height) {
   delete widget.dataset.unsized;
 }
 
-function followHeight(widget, iframe, frame, signal) {
+export function followHeight(widget, iframe, frame, signal) {
   const root = frame.document.documentElement;
   // Text moves when its font arrives, so the content shows only then.
   root.style.opacity = "0";
@@ -66,8 +66,8 @@ function followHeight(widget, iframe, frame, signal) {
   const fit = () => {
     const { height } = root.getBoundingClientRect();
     const { readyState, fonts } = frame.document;
-    if (readyState === "loading" || fonts.status === "loading") return;
-    if (!height) return;
+    if (readyState === "loading" || !height) return;
+    if (fonts.status === "loading") return void fonts.ready.then(() => requestAnimationFrame(fit));
     setHeight(widget, iframe, Math.ceil(height));
     root.style.opacity = "";
   };
@@ -75,7 +75,6 @@ function followHeight(widget, iframe, frame, signal) {
   observer.observe(root);
   observer.observe(widget);
   frame.document.addEventListener("readystatechange", fit, { signal });
-  frame.document.fonts.addEventListener("loadingdone", fit, { signal });
   signal.addEventListener("abort", () => observer.disconnect());
   fit();
 }

@@ -1,5 +1,7 @@
 // Runs a widget on the bundled runtime. All widgets of a page share one interpreter.
 
+import { readSettings, same, setControls } from "./settings.js";
+
 const sessions = new Map();
 let interpreter;
 let attempts = 0;
@@ -21,10 +23,10 @@ function sharedPython(client) {
   return interpreter;
 }
 
-async function runBundled(widget, { client, launch, front }, signal) {
+export async function runBundled(widget, { client, launch, front }, signal) {
   const session = `${widget.id}-${++sessionCount}`;
   const broken = new Map();
-  let socket;
+  let socket = null;
   const receive = ({ texts, output, failure }) => {
     if (failure) {
       broken.set(output, failure);
@@ -58,10 +60,10 @@ async function runBundled(widget, { client, launch, front }, signal) {
   if (!broken.size && !signal.aborted && widget.dataset.widgetState !== "failed") widget.show("live");
 }
 
-const pythonError = (cause) => Object.assign(new Error(`The app stopped. ${cause}`), { inApp: true });
+export const pythonError = (cause) => Object.assign(new Error(`The app stopped. ${cause}`), { inApp: true });
 
 /** The app's start may have redrawn or moved controls, and one control may bring another. */
-async function restoreAfterStart(frame, settings, settled) {
+export async function restoreAfterStart(frame, settings, settled) {
   await settled();
   for (let depth = 0; depth < 3; depth++) {
     const before = readSettings(frame);

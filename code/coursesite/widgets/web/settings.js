@@ -16,10 +16,10 @@ function* controlsOf(frame) {
   }
 }
 
-const readSettings = (frame) =>
+export const readSettings = (frame) =>
   Object.fromEntries([...controlsOf(frame)].map(({ id, value }) => [id, value]));
 
-const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 /** Shiny takes dates in another form than it gives them. */
 function asMessage(element, value) {
@@ -29,7 +29,7 @@ function asMessage(element, value) {
   return Array.isArray(value) ? value.map((end) => toTime(end)) : toTime(value);
 }
 
-async function setControls(frame, settings) {
+export async function setControls(frame, settings) {
   for (const { id, element, binding, isButton, value } of [...controlsOf(frame)]) {
     if (isButton || !(id in settings) || same(value, settings[id])) continue;
     try {
@@ -43,7 +43,7 @@ async function setControls(frame, settings) {
 }
 
 /** An app may count its clicks itself, so they are made again. `pause` waits between two. */
-async function replayClicks(frame, settings, pause) {
+export async function replayClicks(frame, settings, pause) {
   for (const { id, element, isButton, value } of [...controlsOf(frame)]) {
     if (!isButton) continue;
     for (let left = Math.min(settings[id], MOST_CLICKS) - value; left > 0; left--) {
@@ -61,12 +61,12 @@ function parsed(text) {
   }
 }
 
-function settingsInLink(widget) {
+export function settingsInLink(widget) {
   const ours = [...new URLSearchParams(location.search)].filter(([key]) => key.startsWith(`${widget}.`));
   return Object.fromEntries(ours.map(([key, text]) => [key.slice(widget.length + 1), parsed(text)]));
 }
 
-function linkWith(widget, settings) {
+export function linkWith(widget, settings) {
   const link = new URL(location.href);
   for (const id of Object.keys(settingsInLink(widget))) link.searchParams.delete(`${widget}.${id}`);
   for (const [id, value] of Object.entries(settings)) {

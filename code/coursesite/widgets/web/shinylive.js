@@ -1,5 +1,9 @@
 // Runs a widget on Shinylive, in a second frame that takes the picture's place once it is ready.
 
+import { followHeight, followTheme, setHeight } from "./appearance.js";
+import { pythonError, restoreAfterStart } from "./bundled.js";
+import { replayClicks, setControls } from "./settings.js";
+
 const PATIENCE_MS = 180_000;
 const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 
@@ -30,9 +34,9 @@ async function registerServiceWorker(page) {
 /** A hidden output is never drawn, so it keeps its mark. */
 const isIdle = (frame) =>
   frame?.Shiny?.shinyapp?.config &&
-  ![...frame.document.querySelectorAll(".shiny-busy, .recalculating")].some((busy) => busy.checkVisibility());
+  ![...frame.document.querySelectorAll(".shiny-busy, .recalculating")].some((busy) => busy.getClientRects().length);
 
-async function runShinylive(widget, { page, mode, height, styles }, signal) {
+export async function runShinylive(widget, { page, mode, height, styles }, signal) {
   if (document.querySelector("[data-runtime=shinylive]") !== widget) await nearlyInView(widget);
   const registration = await registerServiceWorker(page);
   await until(() => registration.active?.state === "activated", signal);

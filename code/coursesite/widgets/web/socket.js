@@ -63,7 +63,7 @@ class Socket {
   }
 }
 
-const socket = new Socket();
+export const socket = new Socket();
 Shiny.createSocket = () => {
   queueMicrotask(() => {
     socket.onopen();

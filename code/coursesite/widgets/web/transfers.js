@@ -1,5 +1,7 @@
 // Uploads, downloads and an app's own routes go to Python in the worker, since there is no server.
 
+import { socket } from "./socket.js";
+
 const toBase64 = (blob) =>
   new Promise((resolve) => {
     const reader = new FileReader();

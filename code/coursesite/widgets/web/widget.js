@@ -1,5 +1,10 @@
 // The element around a widget's frame: it starts Python, shows how that goes, and makes the link.
 
+import { LONGEST_WAIT_FOR_SIZE_MS, followHeight, followTheme } from "./appearance.js";
+import { runBundled } from "./bundled.js";
+import { linkWith, readSettings, replayClicks, same, setControls, settingsInLink } from "./settings.js";
+import { runShinylive } from "./shinylive.js";
+
 class CourseWidget extends HTMLElement {
   /** Resolves when the picture's controls work. */
   controls;
