@@ -1,7 +1,6 @@
 """Bundles this package's ES modules and style sheets, with the esbuild that comes with Quarto."""
 
 import json
-import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from coursesite.errors import CourseError
 from coursesite.fingerprints import PACKAGE, files_under, of_tool
 from coursesite.tools.deno import quarto_tool
 from coursesite.tools.npm import Pins
+from coursesite.tools.processes import run
 
 FOLDER = "runtime"
 """Where the site keeps files that are named by their content."""
@@ -45,7 +45,7 @@ def bundle(
     """
     names = [entry.relative_to(PACKAGE).as_posix() for entry in entries]
 
-    def make() -> Record:
+    def make() -> Record[dict[str, str]]:
         with TemporaryDirectory(prefix="course-bundle-") as temporary:
             folder = Path(temporary)
             contents = _lay_out(folder, Pins.read(packages) if packages else None, say)
@@ -55,7 +55,7 @@ def bundle(
         return Record(paths, {path: cache.put(content) for path, content in contents.items()})
 
     key = digest("bundle", names, packages and packages.name, classic, of_tool())
-    record = cache.remember(key, make)
+    record = cache.remember(key, make, dict[str, str])
     return Bundled(record.data, record.files)
 
 
@@ -82,8 +82,8 @@ def _esbuild(folder: Path, entries: list[str], classic: bool) -> dict[str, str]:
     """Each file that it wrote -> the entry that it came from."""
     form = ["--format=iife"] if classic else ["--format=esm", "--splitting"]
     command = [quarto_tool("esbuild"), *entries, *_OPTIONS, *form]
-    result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
-    if result.returncode:
-        raise CourseError(f"{', '.join(entries)} could not be bundled.\n{result.stderr.strip()}")
+    result = run(command, folder=folder)
+    if result.code:
+        raise CourseError(f"{', '.join(entries)} could not be bundled.\n{result.log.strip()}")
     outputs = json.loads((folder / "made.json").read_bytes())["outputs"]
     return {Path(path).name: about.get("entryPoint", "") for path, about in outputs.items()}

@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from coursesite.cache import Cache, Record, digest
 from coursesite.errors import CourseError
 from coursesite.fingerprints import files_under
 from coursesite.tools.deno import deno_environment, quarto_tool
+from coursesite.tools.processes import run
 from coursesite.tools.quarto import user_cache
 
 
@@ -35,7 +35,7 @@ class Pins:
         """Each file by its package's name and its path, such as "pyodide/package.json"."""
         cache = Cache(downloads_folder())
 
-        def fetch() -> Record:
+        def fetch() -> Record[None]:
             say(f"Downloading {self.name}")
             files = {path: cache.put(content) for path, content in self._install().items()}
             if (found := digest(files)) != self.digest:
@@ -59,20 +59,16 @@ class Pins:
     def _install(self) -> dict[str, bytes]:
         """Deno follows npm's settings, and runs none of a package's scripts."""
         with TemporaryDirectory(prefix="course-npm-") as temporary:
-            Path(temporary, "package.json").write_text(json.dumps({"dependencies": self.versions}))
-            result = subprocess.run(
-                [quarto_tool("deno"), "install", "--quiet", "--no-lock"],
-                cwd=temporary,
-                env=deno_environment(Path(temporary)),
-                capture_output=True,
-                encoding="utf-8",
-            )
-            if result.returncode:
+            folder = Path(temporary)
+            (folder / "package.json").write_text(json.dumps({"dependencies": self.versions}))
+            command = [quarto_tool("deno"), "install", "--quiet", "--no-lock"]
+            result = run(command, folder=folder, environment=deno_environment(folder))
+            if result.code:
                 raise CourseError(
                     f"{self.name} could not be downloaded. Try again, or name a mirror in "
-                    f"NPM_CONFIG_REGISTRY.\n{result.stderr.strip()}"
+                    f"NPM_CONFIG_REGISTRY.\n{result.log.strip()}"
                 )
-            modules = Path(temporary, "node_modules")
+            modules = folder / "node_modules"
             files = (file for name in self.versions for file in files_under(modules / name))
             return {file.relative_to(modules).as_posix(): file.read_bytes() for file in files}
 
