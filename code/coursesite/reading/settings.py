@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from coursesite.errors import CourseError, Location, did_you_mean
+from coursesite.language import Words
 from coursesite.reading.text import read_text
+from coursesite.reading.words import read_words
 from coursesite.reading.yaml_file import Value, parse_yaml
 
 FILE_NAME = "_quarto.yml"
 GENERATED = ".course/quarto.yml"
 KEYS = (
     *("title", "instructor", "id", "url", "logo", "colour", "dark-colour", "color", "dark-color"),
-    *("runtime", "time-limit", "pages", "publish-to", "sources", "schedule"),
+    *("runtime", "time-limit", "pages", "publish-to", "sources"),
 )
 
 
@@ -43,11 +45,9 @@ class Settings:
     publish_to: str
     public_sources: bool
     """The instructor accepts that the repository shows hidden material."""
-    schedule: str
-    """The schedule's file, where it is not schedule.yml. It need not exist."""
     output_dir: str
     runs_beside_page: bool
-    lang: str
+    words: Words
     quarto: dict[str, Any]
 
 
@@ -105,10 +105,9 @@ def read_settings(root: Path) -> Settings:
         drafts=_texts(website, "drafts"),
         publish_to=text("publish-to"),
         public_sources=_choice(fields, "sources", ("private", "public")) == "public",
-        schedule=text("schedule"),
         output_dir="_site",
         runs_beside_page=_choice(project, "execute-dir", ("project", "file")) == "file",
-        lang=top["lang"].text() if "lang" in top else "en",
+        words=read_words(root, quarto.get("lang"), top.get("lang", document).where),
         quarto=quarto,
     )
 

@@ -109,6 +109,8 @@ def _head(page: Page, edition: Edition, has_maths: bool) -> str:
         f'<link rel="stylesheet" href="{static}/site.css">',
         f'<script type="module" src="{static}/site.js"></script>',
     ]
+    if table := edition.course.settings.words.html:
+        tags.insert(0, table)
     if not edition.course.settings.logo:
         dot = _DOT.format(edition.course.settings.colour)
         tags.append(f'<link rel="icon" href="data:image/svg+xml,{quote(dot)}">')

@@ -72,6 +72,7 @@ def install_extension(folder: Path, settings: Settings) -> None:
         path.name: path.read_bytes() for path in Path(__file__).with_name("extension").iterdir()
     }
     files["colours.scss"] = f"{colours}$course-dark-colour: {dark};\n".encode()
+    files["words.json"] = json.dumps(settings.words.table).encode()
     for name, content in files.items():
         write_if_changed(folder / EXTENSION / name, content)
 
