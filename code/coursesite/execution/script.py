@@ -1,7 +1,6 @@
 """A page as the steps that its kernel runs, and as the notebook that Quarto renders."""
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -10,9 +9,8 @@ from typing import Any
 from coursesite.errors import CourseError, Location
 from coursesite.reading.inline import fill_in, find_expressions
 from coursesite.reading.markdown import Code, Line, Node, Text, flatten, lines_of
-from coursesite.reading.yaml_file import parse_yaml
+from coursesite.reading.options import read_chunk
 
-_OPTION = re.compile(r"\s*# ?\| ?(.*)")
 _QUARTO_ENGINES = (None, "mermaid", "dot", "ojs")
 
 
@@ -33,7 +31,7 @@ class _Chunk:
 
     @property
     def code(self) -> str:
-        return "\n".join(line.text.removeprefix(self.block.indent) for line in self.lines)
+        return "\n".join(line.text for line in self.lines)
 
 
 class Script:
@@ -96,22 +94,12 @@ def _classified(block: Text | Code) -> Text | Code | _Chunk:
             f"Only Python runs. To show this code, open it with ```{block.engine}, without braces.",
             block.where,
         )
-    if not re.fullmatch(r"\{\s*\w+\s*\}", block.info):
-        raise CourseError(
-            "Options go inside the chunk, each on a line such as '#| echo: false'.", block.where
-        )
-    lines, header = list(block.lines), []
-    while lines and (option := _OPTION.match(lines[0].text)):
-        header.append(Line(option[1], lines.pop(0).where))
-    while lines and not lines[0].text.strip():
-        lines.pop(0)
-    options = {}
-    if header:
-        document = parse_yaml("\n".join(line.text for line in header), header[0].where)
-        for key, value in document.mapping().items():
-            switch = key in ("eval", "error", "include")
-            options[key] = value.flag() if switch else value.data()
-    return _Chunk(block, options, tuple(lines))
+    chunk = read_chunk(block)
+    options = {
+        key: value.flag() if key in ("eval", "error", "include") else value.data()
+        for key, value in chunk.options.items()
+    }
+    return _Chunk(block, options, chunk.lines)
 
 
 def _strings(value: Any) -> Iterator[str]:

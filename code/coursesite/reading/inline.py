@@ -4,13 +4,28 @@ import re
 from collections.abc import Iterator
 
 _SPAN = re.compile(r"(``+).+?\1|`\{python\}\s+(?P<expression>[^`]+)`|`[^`\n]*`")
-# Pandoc's rule: no space inside the dollars of inline maths, and no digit after them.
-_MATHS = re.compile(
-    r"\\.|\$\$.+?\$\$|\$(?=\S)(?:\\.|(?!\n\s*\n)[^$\\])+(?<=\S)\$(?!\d)"
-    r"|\\begin\{(\w+\*?)\}.+?\\end\{\1\}",
-    re.S,
+_CODE = (
+    r"^[ \t>]*(?P<fence>`{3,}(?=[^`\n]*\n)|~{3,}).*?\n[ \t>]*(?P=fence)[`~]*[ \t]*$"
+    r"|(?<!`)(?P<ticks>`++)(?:(?!\n[ \t]*\n).)+?(?<!`)(?P=ticks)(?!`)"
 )
+# Pandoc's rule: no space inside the dollars of inline maths, and no digit after them.
+_MATHS = (
+    r"\$\$(?:(?!\n[ \t]*\n).)+?\$\$|\$(?=\S)(?:\\.|(?!\n\s*\n)[^$\\])++(?<=\S)\$(?!\d)"
+    r"|\\begin\{(?P<name>\w+\*?)\}.+?\\end\{(?P=name)\}"
+)
+VERBATIM = re.compile(rf"(?P<code>{_CODE})|(?P<maths>{_MATHS})|\\.", re.DOTALL | re.MULTILINE)
 _TEX = {"\\": r"\backslash ", ",": "{,}", "^": r"\hat{}", "~": r"\sim "}
+
+
+def masked(text: str) -> str:
+    """The text with letters in place of its code and maths. Positions and lines stay."""
+
+    def mask(match: re.Match[str]) -> str:
+        if not (match["code"] or match["maths"]):
+            return match[0]
+        return "\n".join("x" * len(line) for line in match[0].split("\n"))
+
+    return VERBATIM.sub(mask, text) if re.search(r"[`$\\]|~~~", text) else text
 
 
 def find_expressions(text: str) -> Iterator[tuple[str, int]]:
@@ -27,10 +42,10 @@ def fill_in(text: str, values: Iterator[dict[str, str]]) -> str:
     """Takes one value for each expression: {"text": …} is literal, {"markdown": …} is not."""
     if "{python}" not in text:
         return text
-    masked = _SPAN.sub(lambda span: "x" * len(span[0]), text)
     in_maths = bytearray(len(text))
-    for maths in _MATHS.finditer(masked):
-        in_maths[maths.start() : maths.end()] = b"\1" * len(maths[0])
+    for match in VERBATIM.finditer(_SPAN.sub(lambda span: "x" * len(span[0]), text)):
+        if match["maths"]:
+            in_maths[match.start() : match.end()] = b"\1" * len(match[0])
 
     def substitute(match: re.Match[str]) -> str:
         if not match["expression"]:

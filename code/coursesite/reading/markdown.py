@@ -56,6 +56,19 @@ class Text:
     def where(self) -> Location:
         return self.lines[0].where
 
+    @property
+    def source(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+    def place(self, offset: int) -> Location:
+        """Where the character at `offset` of the source came from."""
+        return self.lines[self.source.count("\n", 0, offset)].where
+
+    def with_source(self, source: str) -> "Text":
+        """The same lines with new text, which has as many line breaks."""
+        pairs = zip(source.split("\n"), self.lines, strict=True)
+        return Text(tuple(Line(text, line.where) for text, line in pairs))
+
 
 @dataclass(frozen=True)
 class Code:
@@ -83,9 +96,15 @@ class Code:
         return self.opening.text[: -len(self.opening.text.lstrip())]
 
     @property
+    def content(self) -> list[Line]:
+        """The lines, without the indentation of an enclosing list."""
+        indent = self.indent
+        return [Line(line.text.removeprefix(indent), line.where) for line in self.lines]
+
+    @property
     def source(self) -> str:
-        """The code, without the indentation of an enclosing list. Line n is `lines[n - 1]`."""
-        return "\n".join(line.text.removeprefix(self.indent) for line in self.lines)
+        """The code. Line n is `lines[n - 1]`."""
+        return "\n".join(line.text for line in self.content)
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,22 @@
 """Turns a page's file into front matter and lines, with its includes filled in."""
 
 import json
-import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from coursesite.errors import CourseError, Location
 from coursesite.reading.markdown import Line, numbered
+from coursesite.reading.paths import resolve
 from coursesite.reading.text import read_text
 from coursesite.reading.yaml_file import Value, parse_yaml
 
 MAX_LINES = 100_000
 MAX_INCLUDE_DEPTH = 20
 INCLUDE = re.compile(r"""(\s*)\{\{<\s*include\s+["']?(.+?)["']?\s*>\}\}\s*$""")
+
+
+include_target = resolve
 
 
 def read_lines(root: Path, path: str) -> list[Line]:
@@ -40,12 +43,6 @@ def split_front_matter(lines: list[Line]) -> tuple[Value | None, list[Line]]:
     raise CourseError("The front matter is never closed. End it with ---", lines[first].where)
 
 
-def include_target(page: str, typed: str) -> str:
-    """As in Quarto, a path is relative to the page, also inside an included file."""
-    path = posixpath.join("/", posixpath.dirname(page), typed.replace("\\", "/"))
-    return posixpath.normpath(path[1:])
-
-
 def with_includes(root: Path, page: str, lines: list[Line]) -> list[Line]:
     expanded: list[Line] = []
     budget = MAX_LINES
@@ -62,7 +59,8 @@ def with_includes(root: Path, page: str, lines: list[Line]) -> list[Line]:
             if not (match := INCLUDE.match(line.text)):
                 expanded.append(Line(indent + line.text, line.where) if indent else line)
                 continue
-            path = include_target(page, match[2])
+            # As in Quarto, a path is relative to the page, also inside an included file.
+            path = resolve(page, match[2])
             if path in within or len(within) > MAX_INCLUDE_DEPTH:
                 chain = " → ".join((*within, path))
                 raise CourseError(f"These includes loop or nest too deep: {chain}", line.where)

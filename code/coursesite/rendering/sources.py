@@ -1,26 +1,23 @@
 """Which of the instructor's own files a page needs, and which may be published."""
 
 import json
-import posixpath
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
-from urllib.parse import unquote
 
 from coursesite.cache import digest_file
 from coursesite.errors import CourseError, did_you_mean
 from coursesite.reading.course import list_files
-from coursesite.reading.markdown import INLINE_CODE, Line
+from coursesite.reading.links import find_links
+from coursesite.reading.markdown import Line, Text
 from coursesite.reading.pages import folder_settings
-from coursesite.reading.schedule import FILE_NAMES
-from coursesite.reading.text import folded
-from coursesite.rendering.mentions import Mentions, candidates, resolve
+from coursesite.reading.paths import is_private, local_address, resolve
+from coursesite.rendering.mentions import Mentions, candidates
 from coursesite.visibility.audience import Edition
 
 _FOR_EVERY_PAGE = re.compile(r"_extensions/.*|_(variables|brand|language)[^/]*\.ya?ml")
-_IMAGE = re.compile(r"""!\[[^\]]*\]\(<?([^()<>"`]+?)>?(?:\s+"[^"]*")?\)""")
 
 
 class Sources:
@@ -30,12 +27,11 @@ class Sources:
         # Listed afresh, since the pages' code may have written some.
         self._all = list_files(self.root)
         never = {*edition.by_path, *edition.course.fragments}
+        # A notebook that is no page is a download like any other.
         self.usable = {
             path
             for path in self._all
-            if path not in never
-            and not path.lower().endswith((".qmd", ".md"))
-            and folded(path) not in ("_quarto.yml", *FILE_NAMES)
+            if path not in never and (path.lower().endswith(".ipynb") or not is_private(path))
         }
         self._mentions = Mentions(self.root, self.usable.__contains__)
         self._digests: dict[str, str | None] = {}
@@ -47,7 +43,7 @@ class Sources:
 
     def needed_by(self, page: str, text: str) -> dict[str, str | None]:
         """Path -> digest. Quarto sees no other file, so it can use nothing that goes stale."""
-        named = self._mentions.in_text(text, posixpath.dirname(page))
+        named = self._mentions.in_text(text, page)
         defaults = self._mentions.closure(folder_settings(self.root, page))
         return self.digests(self.shared | named | defaults)
 
@@ -57,20 +53,19 @@ class Sources:
         return {path: self._digests[path] for path in paths}
 
     def check_images(self, page: str, lines: Iterable[Line]) -> None:
-        for line in lines:
-            for typed in (
-                _IMAGE.findall(INLINE_CODE.sub("`", line.text)) if "![" in line.text else ()
-            ):
-                path = resolve(unquote(typed), posixpath.dirname(page))
-                if not re.match(r"\w+:|//", typed) and path not in self.usable:
-                    hint = did_you_mean(path, self.usable)
-                    raise CourseError(f"There is no image '{path}'.{hint}", line.where)
+        prose = Text(tuple(lines))
+        for link in find_links(prose.source):
+            address = local_address(page, link.target) if link.image else None
+            if address and address.path not in self.usable:
+                hint = did_you_mean(address.path, self.usable)
+                cause = f"There is no image '{address.path}'.{hint}"
+                raise CourseError(cause, prose.place(link.start))
 
     def declared(self, patterns: Any, folder: str, visible_text: dict[str, str]) -> set[str]:
         """The files that `resources` publishes, but none that only hidden passages name."""
         chosen: set[str] = set()
         for pattern in map(str, [patterns] if isinstance(patterns, str) else patterns or ()):
-            glob = resolve(pattern.removeprefix("!"), folder).replace("**/", "*")
+            glob = resolve(f"{folder}/", pattern.removeprefix("!")).replace("**/", "*")
             matches = {p for p in self.usable if fnmatchcase(p, glob) or p.startswith(f"{glob}/")}
             chosen = chosen - matches if pattern.startswith("!") else chosen | matches
         if not (suspects := chosen & self._named_anywhere):
@@ -81,8 +76,7 @@ class Sources:
 
     def _named(self, page: str, text: str) -> set[str]:
         """By Markdown, from the page's folder, or by code, from the root."""
-        folder = posixpath.dirname(page)
-        names = {*candidates(text, folder), *candidates(text, "")}
+        names = {*candidates(text, page), *candidates(text, "")}
         return self._mentions.closure(names & self.usable)
 
     @cached_property
