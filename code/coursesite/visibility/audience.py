@@ -18,6 +18,12 @@ class Edition:
     staff: bool = False
     follows_clock: bool = True
     """False when `now` was chosen, and the site must stay as it is at that moment."""
+    presenter: bool = False
+    """The students' edition, but with speaker notes."""
+
+    @property
+    def shows_notes(self) -> bool:
+        return self.staff or self.presenter
 
     @cached_property
     def pages(self) -> list[Page]:
