@@ -20,7 +20,7 @@ from coursesite.reading.pages import Format
 from coursesite.reading.settings import Settings
 from coursesite.rendering.diagrams import browser_for_diagrams
 from coursesite.rendering.document import Document
-from coursesite.rendering.mentions import Mentions
+from coursesite.rendering.mentions import Mentions, add_linked_files
 from coursesite.rendering.project import install_extension, write_json
 from coursesite.rendering.stylesheets import kept_stylesheets
 from coursesite.tools.processes import kill_tree
@@ -76,6 +76,8 @@ def render(jobs: list[Job], project: Project, context: Context) -> list[Record]:
             browser_for_diagrams(printed) as browser,
         ):
             _run_quarto(folder, named, themes | browser, context)
+        sources = {path for job in jobs for path in job.sources}
+        add_linked_files(folder / "_site", (job.output for job in jobs), folder, sources)
         return _collect(folder / "_site", jobs, context)
 
 
