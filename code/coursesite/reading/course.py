@@ -8,9 +8,10 @@ from pathlib import Path
 
 from coursesite.errors import CourseError, Location, Problems
 from coursesite.reading.pages import SUFFIXES, Page, read_page, section_of
+from coursesite.reading.paths import resolve
 from coursesite.reading.schedule import Schedule, read_schedule
 from coursesite.reading.settings import Settings, read_settings
-from coursesite.reading.source import INCLUDE, include_target, read_lines
+from coursesite.reading.source import INCLUDE, read_lines
 from coursesite.reading.text import folded
 
 MAX_PAGES = 2000
@@ -105,7 +106,7 @@ def _included(root: Path, page: Page) -> set[str]:
     while pending:
         for line in pending.pop():
             if "{{<" in line.text and (match := INCLUDE.match(line.text)):
-                path = include_target(page.path, match[2])
+                path = resolve(page.path, match[2])
                 if path not in seen and (root / path).is_file():
                     seen.add(path)
                     pending.append(read_lines(root, path))

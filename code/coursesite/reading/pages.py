@@ -9,8 +9,9 @@ from typing import Any
 
 from coursesite.errors import CourseError, Location
 from coursesite.reading.markdown import Line
+from coursesite.reading.paths import resolve
 from coursesite.reading.settings import Settings
-from coursesite.reading.source import include_target, read_lines, split_front_matter
+from coursesite.reading.source import read_lines, split_front_matter
 from coursesite.reading.text import folded, read_text
 from coursesite.reading.yaml_file import Value, parse_yaml
 
@@ -140,7 +141,7 @@ def _inherited(root: Path, path: str, own: dict[str, Value]) -> dict[str, Value]
     """Settings that reach a page from other files. One of them may be `draft`."""
     named = own["metadata-files"].items() if "metadata-files" in own else []
     fields: dict[str, Value] = {}
-    for name in [*folder_settings(root, path), *(include_target(path, n.text()) for n in named)]:
+    for name in [*folder_settings(root, path), *(resolve(path, n.text()) for n in named)]:
         fields |= parse_yaml(read_text(root, name), Location(name, 1)).mapping()
     return fields
 

@@ -103,7 +103,7 @@ def format_links(page: Page, *, but: Format, base: str = "") -> str:
 
 def _head(page: Page, edition: Edition, has_maths: bool) -> str:
     static = page.to_root + STATIC
-    fonts = ("sans", "sans-italic", "serif", "maths")[: 3 + has_maths]
+    fonts = ["sans", "sans-italic", "serif", *(["maths"] if has_maths else [])]
     tags = [
         *(f'<link rel="preload" as="font" href="{static}/{f}.woff2" crossorigin>' for f in fonts),
         f'<link rel="stylesheet" href="{static}/site.css">',

@@ -131,6 +131,7 @@ def _formats(settings: Settings, staff: bool) -> dict[str, Any]:
         return ["default", *(f"{EXTENSION}/{name}.scss" for name in (*names, "colours"))]
 
     banner = {"include-after-body": [{"text": _STAFF_BANNER}]} if staff else {}
+    headers = ["paper", "staff"] if staff else ["paper"]
     web = {"html-math-method": "mathml", "syntax-highlighting": "a11y", **banner}
     return {
         Format.NOTES: {
@@ -161,8 +162,6 @@ def _formats(settings: Settings, staff: bool) -> dict[str, Any]:
             "margin": {"x": "1.1in", "y": "1in"},
             "citeproc": True,  # The same style of citation as on the web.
             "linkcolor": settings.colour,
-            "include-in-header": [
-                f"{EXTENSION}/{name}.typ" for name in ("paper", "staff")[: 1 + staff]
-            ],
+            "include-in-header": [f"{EXTENSION}/{name}.typ" for name in headers],
         },
     }

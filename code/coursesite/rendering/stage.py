@@ -7,11 +7,10 @@ cost of one page does not grow with the course.
 import json
 import re
 import shutil
-import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from coursesite.cache import Record
@@ -23,7 +22,6 @@ from coursesite.rendering.document import Document
 from coursesite.rendering.mentions import Mentions, add_linked_files
 from coursesite.rendering.project import install_extension, write_json
 from coursesite.rendering.stylesheets import kept_stylesheets
-from coursesite.tools.processes import kill_tree
 from coursesite.tools.quarto import find_quarto
 
 # Plug-ins load their own files by computed names.
@@ -100,28 +98,13 @@ def _set_up(folder: Path, jobs: list[Job], root: Path) -> list[str]:
 def _run_quarto(
     folder: Path, arguments: list[str], variables: dict[str, str], context: Context
 ) -> None:
-    quarto = find_quarto()
-    with TemporaryFile() as log:
-        process = subprocess.Popen(
-            [quarto.executable, "render", *arguments],
-            cwd=folder,
-            env=quarto.environment | variables | {"NO_COLOR": "1", "QUARTO_PROFILE": ""},
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=subprocess.STDOUT,
-        )
-        try:
-            while process.poll() is None:
-                context.stop.wait(0.01)
-                context.check_stop()
-        finally:
-            if process.poll() is None:
-                kill_tree(process.pid)
-                process.wait()
-        log.seek(0)
-        text = log.read().decode(errors="replace").replace(f"{folder}/", "")
-    if process.returncode or _UNRESOLVED.search(text):
-        raise QuartoFailed(text)
+    variables = variables | {"QUARTO_PROFILE": ""}
+    finished = find_quarto().run(
+        "render", *arguments, folder=folder, variables=variables, stop=context.stop
+    )
+    log = finished.log.replace(f"{folder}/", "")
+    if finished.code or _UNRESOLVED.search(log):
+        raise QuartoFailed(log)
 
 
 def _collect(site: Path, jobs: list[Job], context: Context) -> list[Record]:

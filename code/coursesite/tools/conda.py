@@ -6,12 +6,13 @@ It leaves the variables that the package's activation scripts set in PREFIX/vari
 import asyncio
 import json
 import os
-import subprocess
 import sys
 from pathlib import Path
 
 import rattler
 from rattler.shell import ActivationVariables, Shell, activate
+
+from coursesite.tools.processes import run
 
 _PRINT_VARIABLES = f'"{sys.executable}" -c "import json, os; print(json.dumps(dict(os.environ)))"'
 
@@ -29,7 +30,7 @@ def activation_variables(prefix: Path) -> dict[str, str]:
     script = prefix / "print-variables.bat"
     activation = activate(prefix, ActivationVariables(None, []), shell).script
     script.write_text(f"{activation}\n{_PRINT_VARIABLES}\n", encoding="utf-8")
-    printed = subprocess.check_output([*runner, str(script)], text=True).splitlines()[-1]
+    printed = run([*runner, script]).output.splitlines()[-1]
     wanted = ("QUARTO", "DENO", "TYPST", "PATH")
     return {name: value for name, value in json.loads(printed).items() if name.startswith(wanted)}
 

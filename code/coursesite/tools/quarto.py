@@ -4,17 +4,18 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import sys
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from threading import Event
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 from coursesite.cache import write_whole
 from coursesite.errors import CourseError
+from coursesite.tools.processes import Finished, run, run_in_terminal
 
 PINNED = "1.9.38"
 # Engine extensions arrived in 1.9 and are still changing, so later series must be tried first.
@@ -33,18 +34,15 @@ class Quarto:
         path = os.pathsep.join([*map(str, folders), os.environ.get("PATH", "")])
         return {**os.environ, **self.variables, "PATH": path, "QUARTO_PYTHON": sys.executable}
 
-    def run(self, *arguments: str, cwd: Path | None = None) -> subprocess.CompletedProcess[str]:
-        """Output and errors come back together, in `stdout`."""
-        return subprocess.run(
-            [self.executable, *arguments],
-            cwd=cwd,
-            env={**self.environment, "NO_COLOR": "1"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        )
+    def run(
+        self,
+        *arguments: str,
+        folder: Path,
+        variables: dict[str, str] | None = None,
+        stop: Event | None = None,
+    ) -> Finished:
+        environment = self.environment | {"NO_COLOR": "1"} | (variables or {})
+        return run([self.executable, *arguments], stop=stop, folder=folder, environment=environment)
 
 
 def user_cache() -> Path:
@@ -55,7 +53,7 @@ def user_cache() -> Path:
 @cache
 def find_quarto() -> Quarto:
     if on_path := shutil.which("quarto"):
-        version = Quarto(on_path, "").run("--version").stdout.strip()
+        version = run([on_path, "--version"]).output.decode(errors="replace").strip()
         if SUPPORTED.fullmatch(version):
             return Quarto(on_path, version)
     prefix = user_cache() / f"quarto-{PINNED}"
@@ -74,7 +72,7 @@ def _install(prefix: Path) -> None:
     shutil.rmtree(prefix, ignore_errors=True)
     # Apart from this process, because rattler's threads must not be alive when kernels fork.
     command = [sys.executable, "-m", "coursesite.tools.conda", f"quarto=={PINNED}", str(prefix)]
-    if subprocess.run(command).returncode:
+    if run_in_terminal(command):
         raise CourseError(
             f"Quarto {PINNED} could not be installed from conda-forge, for the reason above. "
             "Try again, or install that version from quarto.org and put it on PATH."
