@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import re
 import shutil
 import sys
@@ -19,7 +20,8 @@ from coursesite.tools.processes import Finished, run, run_in_terminal
 
 PINNED = "1.9.38"
 # Engine extensions arrived in 1.9 and are still changing, so later series must be tried first.
-SUPPORTED = re.compile(r"1\.9\.(3[7-9]|[4-9]\d)")
+SUPPORTED = re.compile(r"1\.9\.(3[7-9]|[4-9]\d)|1\.10\.\d+")
+_RELEASES = f"https://github.com/quarto-dev/quarto-cli/releases/tag/v{PINNED}"
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,15 @@ def user_cache() -> Path:
     return Path(os.environ.get("COURSE_CACHE") or user_cache_path("coursesite", appauthor=False))
 
 
+def require_supported_caller() -> None:
+    """For the hooks of plain `quarto render`, whose Quarto is not ours to choose."""
+    file = Path(os.environ.get("QUARTO_SHARE_PATH", ""), "version")
+    if file.is_file() and not SUPPORTED.fullmatch(version := file.read_text().strip()):
+        raise CourseError(
+            f"Quarto {version} can't render this course: use 1.9.37 to 1.10, or run 'course build'."
+        )
+
+
 @cache
 def find_quarto() -> Quarto:
     if on_path := shutil.which("quarto"):
@@ -68,6 +79,12 @@ def find_quarto() -> Quarto:
 
 
 def _install(prefix: Path) -> None:
+    by_hand = f"Install it from {_RELEASES} and put the 'quarto' command on PATH."
+    if sys.platform == "linux" and platform.machine() != "x86_64":
+        raise CourseError(
+            f"conda-forge has no Quarto {PINNED} for Linux on {platform.machine()}. {by_hand} "
+            f"On ARM, Debian and Ubuntu take quarto-{PINNED}-linux-arm64.deb."
+        )
     print(f"Installing Quarto {PINNED} into {prefix}", file=sys.stderr, flush=True)
     shutil.rmtree(prefix, ignore_errors=True)
     # Apart from this process, because rattler's threads must not be alive when kernels fork.
@@ -75,7 +92,7 @@ def _install(prefix: Path) -> None:
     if run_in_terminal(command):
         raise CourseError(
             f"Quarto {PINNED} could not be installed from conda-forge, for the reason above. "
-            "Try again, or install that version from quarto.org and put it on PATH."
+            f"If trying again does not help: {by_hand}"
         )
 
 
