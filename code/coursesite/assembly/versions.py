@@ -1,9 +1,7 @@
 """Tells when what a reader sees of one page has changed."""
 
-import posixpath
-
 from coursesite.cache import Cache, digest
-from coursesite.rendering.mentions import candidates
+from coursesite.rendering.mentions import in_html
 
 _ONLY_LINKED = (".html", ".pdf", ".ipynb", ".ics", ".json")
 
@@ -12,7 +10,7 @@ def page_version(path: str, files: dict[str, str], cache: Cache) -> str:
     """A digest of a page and of the figures, scripts and styles that it shows."""
     if path not in files:
         return ""
-    named = candidates(cache.read(files[path]).decode(errors="replace"), posixpath.dirname(path))
+    named = in_html(cache.read(files[path]).decode(errors="replace"), path)
     shown = {
         name: files[name] for name in named if name in files and not name.endswith(_ONLY_LINKED)
     }
