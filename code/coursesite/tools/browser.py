@@ -2,15 +2,14 @@
 
 import os
 import shutil
-import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from playwright.sync_api import Browser, Playwright, sync_playwright
 
 from coursesite.errors import CourseError
+from coursesite.tools.processes import run_in_terminal
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 SHELL = "chromium-headless-shell"
@@ -25,27 +24,37 @@ FLAGS = [
 ]
 
 
+def install_from_debian(*packages: str) -> None:
+    """Does nothing without apt, or without the right to use it."""
+    if shutil.which("apt-get") and os.geteuid() == 0:
+        environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
+        run_in_terminal(["apt-get", "update", "-qq"], environment)
+        # One by one, as some releases lack the headless shell.
+        for package in packages:
+            command = ["apt-get", "install", "-qq", "--no-install-recommends", package]
+            run_in_terminal(command, environment)
+
+
 def find_chromium(playwright: Playwright | None = None) -> str:
     if playwright is None:
         with sync_playwright() as playwright:
             return find_chromium(playwright)
-    installers = [[[sys.executable, "-m", "playwright", "install", "chromium"]]]
-    if shutil.which("apt-get") and os.geteuid() == 0:
-        install = ["apt-get", "install", "-qq", "--no-install-recommends"]
-        steps = [[*install, "chromium", "fonts-liberation"], [*install, SHELL]]
-        installers.insert(0, [["apt-get", "update", "-qq"], *steps])
-    while True:
-        for name in (os.environ.get("COURSE_BROWSER"), *NAMES, playwright.chromium.executable_path):
-            if name and (found := shutil.which(name)):
-                return str(Path(found))
-        if not installers:
-            raise CourseError(
-                "No browser was found and none could be installed. Install Chromium or Chrome, "
-                "and put it on PATH or name its file in COURSE_BROWSER."
-            )
+    names = (os.environ.get("COURSE_BROWSER"), *NAMES, playwright.chromium.executable_path)
+
+    def installed() -> str | None:
+        return next((found for name in names if name and (found := shutil.which(name))), None)
+
+    if not installed():
         print("Installing Chromium", file=sys.stderr)
-        for command in installers.pop(0):
-            subprocess.run(command, env={**os.environ, "DEBIAN_FRONTEND": "noninteractive"})
+        install_from_debian("chromium", "fonts-liberation", SHELL)
+    if not installed():
+        run_in_terminal([sys.executable, "-m", "playwright", "install", "chromium"])
+    if found := installed():
+        return found
+    raise CourseError(
+        "No browser was found and none could be installed. Install Chromium or Chrome, "
+        "and put it on PATH or name its file in COURSE_BROWSER."
+    )
 
 
 @contextmanager
