@@ -36,12 +36,19 @@ class Words:
         text = self.table.get(english, english)
         return PLACEHOLDER.sub(lambda match: str(values.get(match[1], match[0])), text)
 
+    def weekday(self, day: date) -> str:
+        if self.lang == "en":
+            return _WEEKDAYS[day.weekday()]
+        from babel.dates import get_day_names
+
+        return str(get_day_names("abbreviated", locale=self.lang.replace("-", "_"))[day.weekday()])
+
     def date(self, when: date | datetime, *, year: bool = True, weekday: bool = False) -> str:
         """With the time of day, unless that is midnight."""
         timed = isinstance(when, datetime) and when.time() != time()
         clock = f", {when:%H:%M}" if timed else ""
         if self.lang == "en":  # Babel is slow to load, and would take this for American.
-            name = f"{_WEEKDAYS[when.weekday()]} " if weekday else ""
+            name = f"{self.weekday(when)} " if weekday else ""
             number = f" {when.year}" if year else ""
             return f"{name}{when.day} {_MONTHS[when.month - 1]}{number}{clock}"
         from babel.dates import format_skeleton

@@ -1,90 +1,155 @@
-"""Reads schedule.yml."""
+"""Finds and reads the schedule."""
 
-import posixpath
 import re
-from collections import Counter
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, date, tzinfo
+from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 from zoneinfo import ZoneInfo, available_timezones
 
 from coursesite.errors import CourseError, Location, Problems, did_you_mean
-from coursesite.reading.dates import moment, parse_date
+from coursesite.reading.dates import When, day_of, moment, monday_of
+from coursesite.reading.events import Deadline, Meeting
+from coursesite.reading.meetings import MeetingReader, days_off
+from coursesite.reading.term import Term, items_in
 from coursesite.reading.text import folded, read_text
+from coursesite.reading.weekly import Classes, Pattern, read_pattern
 from coursesite.reading.yaml_file import Value, parse_yaml
 
+Item = TypeVar("Item")
+
 FILE_NAMES = ("schedule.yml", "schedule.yaml")
-KEYS = (
-    "date",
-    "title",
-    "pages",
-    "links",
-    "due",
-    "release",
-    "solutions",
-    "holiday",
-    "minutes",
-    "id",
-)
-
-
-@dataclass(frozen=True)
-class Link:
-    title: str
-    url: str
-
-
-@dataclass(frozen=True)
-class Meeting:
-    id: str
-    """Stays the same when the date moves."""
-    when: date | datetime
-    title: str
-    pages: tuple[str, ...]
-    links: tuple[Link, ...]
-    due: date | datetime | None
-    release: datetime | None
-    solutions: datetime | None
-    holiday: bool
-    length: timedelta
-
-    @property
-    def day(self) -> date:
-        return self.when.date() if isinstance(self.when, datetime) else self.when
+KEYS = ("timezone", "start", "end", "weekly", "office-hours", "meetings", "deadlines")
+MAX_PATTERNS = 200
+# A file with anything like one of these keys is ours, so that a slip releases nothing.
+_OUR_KEYS = ("timezone", "meetings")
 
 
 @dataclass(frozen=True)
 class Schedule:
+    file: str = ""
+    """Empty when the course has no schedule of ours."""
     zone: tzinfo = UTC
     meetings: tuple[Meeting, ...] = ()
     """In order of date."""
+    deadlines: tuple[Deadline, ...] = ()
+    """The meetings' and those that stand alone, in order of date."""
+    weekly: tuple[Pattern, ...] = ()
+    office_hours: tuple[Pattern, ...] = ()
+    holidays: frozenset[date] = frozenset()
+    sections: tuple[str, ...] = ()
+    start: date | None = None
+    typed: tuple[tuple[Value, When], ...] = field(default=(), compare=False, repr=False)
+    """Each date that the file spells out."""
 
     def meeting_of(self, page: str) -> Meeting | None:
-        return next((meeting for meeting in self.meetings if page in meeting.pages), None)
+        return self._by_page.get(page)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.meetings or self.deadlines or self.office_hours)
+
+    @cached_property
+    def days(self) -> list[date]:
+        """Those with a meeting or a deadline, in order."""
+        sessions = (session for meeting in self.meetings for session in meeting.sessions)
+        return sorted({day_of(event.when) for event in (*sessions, *self.deadlines)})
+
+    @property
+    def first_monday(self) -> date:
+        """Of week 1."""
+        if first := self.start or (self.meetings and self.meetings[0].when):
+            return monday_of(first)
+        return monday_of(min(day_of(when) for _, when in self.typed))
+
+    @cached_property
+    def _by_page(self) -> dict[str, Meeting]:
+        return {page: meeting for meeting in self.meetings for page in meeting.pages}
+
+
+def schedule_file(root: Path) -> str:
+    """Ours is `_schedule.yml` in a course whose `schedule.yml` is for something else."""
+    present = sorted(path.name for path in root.iterdir() if path.is_file())
+    for prefix in ("_", ""):
+        wanted = [prefix + name for name in FILE_NAMES]
+        names = [name for name in present if folded(name) in wanted and _is_ours(root, name)]
+        if len(names) > 1:
+            raise CourseError(f"There is also {names[1]}. Keep one schedule.", Location(names[0]))
+        if names:
+            return names[0]
+    return ""
+
+
+def _is_ours(root: Path, name: str) -> bool:
+    # By its words, not its structure, which a slip of indentation may have broken.
+    keys = set(re.findall(r"([\w-]+)[\"']?\s*:", read_text(root, name).lower()))
+    if {"pages", "date"} <= keys and keys & {"release", "solutions"}:
+        return True
+    document = parse_yaml(read_text(root, name), Location(name, 1))
+    if not document.is_mapping:
+        return not document.items()  # All of ours may have been commented out.
+    return any(get_close_matches(key, _OUR_KEYS, cutoff=0.8) for key in document.mapping())
 
 
 def read_schedule(root: Path, sources: list[str]) -> Schedule:
     """`sources` are the files that a meeting may name as pages."""
-    names = sorted(path.name for path in root.iterdir() if folded(path.name) in FILE_NAMES)
-    if not names:
-        return Schedule()
-    if len(names) > 1:
-        raise CourseError(f"There is also {names[1]}. Keep one schedule.", Location(names[0]))
-    document = parse_yaml(read_text(root, names[0]), Location(names[0], 1))
-    top = document.mapping(("timezone", "meetings"))
+    name = schedule_file(root)
+    return parse_schedule(read_text(root, name), name, sources) if name else Schedule()
+
+
+def parse_schedule(text: str, name: str, sources: list[str]) -> Schedule:
+    document = parse_yaml(text, Location(name, 1))
+    top = document.mapping(KEYS)
     if "timezone" not in top:
         raise document.error("The time zone is missing. Add a line like timezone: America/Chicago")
-    reader = _MeetingReader(_zone(top["timezone"]), sources)
-    meetings, problems = [], Problems()
-    for entry in top["meetings"].items() if "meetings" in top else []:
-        with problems.noted():
-            meetings.append(reader.read(entry))
+    term = Term(_zone(top["timezone"]))
+    if "start" in top:
+        term.start = term.day(top["start"])
+    if "end" in top:
+        term.end = term.day(top["end"])
+    if sum(len(items_in(top, key)) for key in ("weekly", "office-hours")) > MAX_PATTERNS:
+        raise document.error(f"A schedule may have {MAX_PATTERNS} weekly patterns at most.")
+    problems = Problems()
+
+    def each(key: str, read: Callable[[Value], Item]) -> list[Item]:
+        found = []
+        for entry in items_in(top, key):
+            with problems.noted():
+                found.append(read(entry))
+        return found
+
+    weekly = each("weekly", lambda entry: read_pattern(entry, term, is_class=True))
     problems.stop_if_any()
-    return Schedule(reader.zone, tuple(sorted(meetings, key=lambda m: moment(m.when, reader.zone))))
+    holidays = frozenset().union(*each("meetings", lambda entry: days_off(entry, term)))
+    classes = Classes(weekly, holidays)
+    reader = MeetingReader(term, classes, sources)
+    meetings = [*each("meetings", reader.meeting), *classes.left_over()]
+    deadlines = [due for meeting in meetings for due in meeting.deadlines]
+    deadlines += each("deadlines", reader.deadline)
+    office_hours = each("office-hours", lambda entry: read_pattern(entry, term, is_class=False))
+    problems.stop_if_any()
+    return Schedule(
+        file=name,
+        zone=term.zone,
+        meetings=tuple(sorted(meetings, key=lambda meeting: moment(meeting.when, term.zone))),
+        deadlines=tuple(sorted(deadlines, key=lambda due: moment(due.when, term.zone))),
+        weekly=tuple(weekly),
+        office_hours=tuple(office_hours),
+        holidays=holidays,
+        sections=tuple(term.sections),
+        start=term.start,
+        typed=tuple(term.typed),
+    )
 
 
 def _zone(value: Value) -> ZoneInfo:
     name = value.text().replace(" ", "_")
+    # The nearest name, Etc/GMT+2, lies two hours west of Greenwich.
+    if re.fullmatch(r"(utc|gmt)?_?[-+]_?0?[1-9][\d:]*", name, re.I):
+        raise value.error("Name a place, such as Europe/Athens, so that summer time is followed.")
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
@@ -93,72 +158,3 @@ def _zone(value: Value) -> ZoneInfo:
         return ZoneInfo(known[name.lower()])
     hint = did_you_mean(name, known.values()) or " Use a name such as America/Chicago."
     raise value.error(f"Unknown time zone '{name}'.{hint}")
-
-
-class _MeetingReader:
-    def __init__(self, zone: tzinfo, sources: list[str]) -> None:
-        self.zone = zone
-        self.sources = sources
-        self.by_spelling = {folded(posixpath.splitext(path)[0]): path for path in sources}
-        self.by_spelling |= {folded(path): path for path in sources}
-        self.seen: dict[object, Location] = {}
-        self.titles: Counter[str] = Counter()
-
-    def read(self, entry: Value) -> Meeting:
-        fields = entry.mapping(KEYS)
-        for key in ("date", "title"):
-            if key not in fields:
-                raise entry.error(f"This meeting has no {key}. Add a line '{key}: …'.")
-        dates = {
-            key: parse_date(fields[key].text(), self.zone, fields[key].where)
-            for key in ("date", "due", "release", "solutions")
-            if key in fields
-        }
-        title = fields["title"].text()
-        self._once((dates["date"], title), entry, "This meeting", "Remove one, or mend its date.")
-        self.titles[title] += 1
-        identifier = f"{title}#{self.titles[title]}"
-        if "id" in fields:
-            identifier = fields["id"].text()
-            self._once(("id", identifier), fields["id"], "This id", "Give each its own.")
-        minutes = fields["minutes"].text() if "minutes" in fields else "60"
-        if not re.fullmatch(r"[1-9]\d{0,3}", minutes):
-            raise fields["minutes"].error("'minutes' takes a whole number, such as 75.")
-        return Meeting(
-            id=identifier,
-            when=dates["date"],
-            title=title,
-            pages=tuple(map(self._page, fields["pages"].items())) if "pages" in fields else (),
-            links=tuple(map(_link, fields["links"].items())) if "links" in fields else (),
-            due=dates.get("due"),
-            release=moment(dates["release"], self.zone) if "release" in dates else None,
-            solutions=moment(dates["solutions"], self.zone) if "solutions" in dates else None,
-            holiday="holiday" in fields and fields["holiday"].flag(),
-            length=timedelta(minutes=int(minutes)),
-        )
-
-    def _page(self, value: Value) -> str:
-        typed = value.text()
-        if "://" in typed:
-            raise value.error("An outside address belongs under 'links', not 'pages'.")
-        spelling = posixpath.normpath(folded(typed)).lstrip("/")
-        page = typed if typed in self.sources else self.by_spelling.get(spelling)
-        if page is None:
-            raise value.error(f"There is no page '{typed}'.{did_you_mean(typed, self.sources)}")
-        self._once(page, value, f"'{page}'", "A page belongs to one meeting; remove one of them.")
-        return page
-
-    def _once(self, key: object, value: Value, what: str, fix: str) -> None:
-        if key in self.seen:
-            raise value.error(f"{what} is a duplicate of line {self.seen[key].line}. {fix}")
-        self.seen[key] = value.where
-
-
-def _link(value: Value) -> Link:
-    fields = value.mapping(("title", "url")) if value.is_mapping else {"url": value}
-    if "url" not in fields:
-        raise value.error("This link has no address. Add a line 'url: https://…'.")
-    url = fields["url"].text()
-    if not re.fullmatch(r"(https?://|mailto:)\S+", url, re.I):
-        raise fields["url"].error(f"'{url}' must begin with https:// and hold no spaces.")
-    return Link(fields["title"].text() if "title" in fields else url, url)

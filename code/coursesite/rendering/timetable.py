@@ -1,21 +1,76 @@
 """The week-by-week table."""
 
-from datetime import date, timedelta
-from html import escape
+import re
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
 from itertools import groupby
+from pathlib import Path
 from urllib.parse import quote
 
+from coursesite.cache import Cache, Record, digest
 from coursesite.errors import Location
-from coursesite.reading.dates import spoken
+from coursesite.fingerprints import of_tool
+from coursesite.language import Words
+from coursesite.reading.dates import When, day_of, has_come, moment, monday_of
+from coursesite.reading.events import Deadline, Link, Meeting, Session
+from coursesite.reading.inline import as_markdown
 from coursesite.reading.markdown import Div, Node, generated, raw, rewrite, walk
 from coursesite.reading.pages import Page
-from coursesite.reading.schedule import Meeting
+from coursesite.reading.schedule import Schedule
+from coursesite.reading.weekly import Pattern
+from coursesite.tools.templates import fill
 from coursesite.visibility.audience import Edition
 
 CALENDAR = "schedule.ics"
 
 
-def with_timetable(nodes: list[Node], page: Page, edition: Edition) -> list[Node]:
+@dataclass(frozen=True)
+class _Time:
+    day: date
+    text: str
+    place: str
+
+
+@dataclass(frozen=True)
+class _Item:
+    """A line under a meeting's title."""
+
+    text: str
+    kind: str = ""
+    url: str = ""
+    formats: list[Link] = field(default_factory=list)
+    lab: str = ""
+
+
+@dataclass(frozen=True)
+class _Row:
+    begins: datetime
+    times: list[_Time]
+    title: str
+    kind: str
+    items: list[_Item] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Week:
+    number: int
+    first: date
+    last: date
+    is_current: bool
+    rows: list[_Row]
+
+
+@dataclass(frozen=True)
+class _Feed:
+    section: str
+    file: str
+    webcal: str
+    """Empty while the site's address is unknown. A script then works it out."""
+
+
+def with_timetable(
+    nodes: list[Node], page: Page, edition: Edition, cache: Cache | None = None
+) -> list[Node]:
     """Fills `::: {#schedule}`. A home page without one gets the table at its end."""
 
     def is_place(node: Node) -> bool:
@@ -24,67 +79,151 @@ def with_timetable(nodes: list[Node], page: Page, edition: Edition) -> list[Node
             *node.attributes.classes,
         )
 
-    if not edition.course.schedule.meetings:
+    def filled(node: Node) -> list[Node] | None:
+        return [raw(_table(page, edition, cache), "html", node.where)] if is_place(node) else None
+
+    if edition.course.schedule.is_empty:
         return nodes
     if page.stem == "index" and not any(map(is_place, walk(nodes))):
-        nodes = nodes + generated("## Schedule\n\n::: {#schedule}\n:::", Location(page.path))
-    return rewrite(
-        nodes,
-        lambda node: [raw(_table(page, edition), "html", node.where)] if is_place(node) else None,
-    )
+        words = edition.course.settings.words
+        heading = f"## {as_markdown(words('Schedule'))} {{#schedule}}"
+        nodes = nodes + generated(f"{heading}\n\n::: {{.schedule}}\n:::", Location(page.path))
+    return rewrite(nodes, filled)
 
 
-def _monday(day: date) -> date:
-    return day - timedelta(days=day.weekday())
+def feed_files(schedule: Schedule) -> dict[str, str]:
+    """Section -> the path of its calendar. The empty section stands for all of them."""
+    files = {"": CALENDAR}
+    for section in schedule.sections:
+        name = "-".join(re.findall(r"\w+", section.lower()))
+        if not name or f"schedule-{name}.ics" in files.values():
+            name += digest(section)[:6]
+        files[section] = f"schedule-{name}.ics"
+    return files
 
 
-def _table(page: Page, edition: Edition) -> str:
+def title_of(meeting: Meeting, words: Words) -> str:
+    if meeting.holiday:
+        return words("No class: {title}", title=meeting.title)
+    return meeting.title or words("Class")
+
+
+def section_label(section: str, words: Words) -> str:
+    """A name such as A or 002 needs a word before it, and 'Evening group' does not."""
+    return words("Section {name}", name=section) if 0 < len(section) <= 3 else section
+
+
+def _table(page: Page, edition: Edition, cache: Cache | None) -> str:
+    settings, schedule = edition.course.settings, edition.course.schedule
+    words = settings.words
+    webcal = re.sub("^https?", "webcal", settings.url)
+    feeds = [
+        _Feed(section_label(section, words), page.to_root + path, webcal and webcal + path)
+        for section, path in ((s, quote(file)) for s, file in feed_files(schedule).items())
+    ]
+    values = {
+        "words": words,
+        "course": settings.id,
+        "zone": str(schedule.zone),
+        "follows_clock": edition.follows_clock,
+        "weekly": [_summary(each, words("Classes"), words) for each in schedule.weekly]
+        + [_summary(each, words("Office hours"), words) for each in schedule.office_hours],
+        "weeks": _weeks(page, edition),
+        "feeds": feeds[1:] + feeds[:1],
+    }
+
+    def write() -> Record[str]:
+        return Record(fill(Path(__file__).with_name("timetable.html"), **values))
+
+    if cache is None:
+        return write().data
+    return cache.remember(digest("timetable", of_tool("rendering"), values), write, str).data
+
+
+def _summary(pattern: Pattern, title: str, words: Words) -> tuple[str, str]:
+    first = pattern.sessions[0]
+    one_of_each = {session.when.weekday(): session.when for session in pattern.sessions}
+    days = ", ".join(words.weekday(when) for _, when in sorted(one_of_each.items()))
+    name = _joined(pattern.title or title, section_label(first.section, words))
+    return name, _joined(f"{days} {first.when:%H:%M}{_until(first, words)}", first.room)
+
+
+def _weeks(page: Page, edition: Edition) -> list[_Week]:
     schedule = edition.course.schedule
-    first = _monday(schedule.meetings[0].day)
-    this_week = _monday(edition.now.astimezone(schedule.zone).date())
-    bodies = []
-    for monday, group in groupby(schedule.meetings, lambda meeting: _monday(meeting.day)):
-        rows = [_cells(meeting, page, edition) for meeting in group]
-        number = (monday - first).days // 7 + 1
-        week = f'Week {number} <span class="now">This week</span>'
-        rows[0] = f'<th scope="rowgroup" rowspan="{len(rows)}">{week}</th>{rows[0]}'
-        mark = ' aria-current="date"' if monday == this_week else ""
-        bodies.append(
-            f'<tbody data-first="{monday}" data-last="{monday + timedelta(days=6)}"{mark}>'
-            + "".join(f"<tr>{row}</tr>" for row in rows)
-            + "</tbody>"
+    words = edition.course.settings.words
+    rows = [_meeting_row(meeting, page, edition) for meeting in schedule.meetings]
+    for due in schedule.deadlines:
+        times = [_time(Session(due.when, section=due.section), words)]
+        title = words("Due: {title}", title=due.title)
+        rows.append(_Row(moment(due.when, schedule.zone), times, title, "due"))
+    rows.sort(key=lambda row: row.begins)
+    this_week = monday_of(edition.now.astimezone(schedule.zone))
+    return [
+        _Week(
+            number=(monday - schedule.first_monday).days // 7 + 1,
+            first=monday,
+            last=monday + timedelta(days=6),
+            is_current=monday == this_week,
+            rows=list(group),
         )
-    heads = "".join(f'<th scope="col">{name}</th>' for name in ("Week", "Date", "Topic"))
-    zone = escape(str(schedule.zone))
-    live = f' data-zone="{zone}"' if edition.follows_clock else ""
-    return (
-        "<!--| quarto-html-table-processing: none -->\n"
-        f'<table class="course-schedule"{live}><thead><tr>{heads}</tr></thead>\n'
-        + "\n".join(bodies)
-        + f"</table>\n<p>Times are for {zone.replace('_', ' ')}. To follow the schedule in your "
-        f'calendar, subscribe to the <a href="{page.to_root}{CALENDAR}">calendar feed</a>.</p>'
-    )
+        for monday, group in groupby(rows, lambda row: monday_of(row.begins))
+    ]
 
 
-def _cells(meeting: Meeting, home: Page, edition: Edition) -> str:
-    def link(text: str, address: str) -> str:
-        return f'<a href="{escape(address)}">{escape(text)}</a>'
-
-    items = []
+def _meeting_row(meeting: Meeting, home: Page, edition: Edition) -> _Row:
+    words = edition.course.settings.words
+    items: list[_Item] = []
     for page in (edition.by_path[path] for path in meeting.pages):
         if edition.shows(page):
-            outputs = {label: home.to_root + quote(path) for label, path in page.outputs.items()}
-            more = " ".join(link(*output) for output in outputs.items()) * (len(outputs) > 1)
-            title = link(page.title, home.to_root + quote(page.output()))
-            items.append(f'<li>{title} <span class="more">{more}</span></li>')
-        elif not page.draft:
-            items.append(f'<li class="more">Materials {edition.withheld(page)}</li>')
-    items += [f"<li>{link(entry.title, entry.url)}</li>" for entry in meeting.links]
-    if meeting.due:
-        items.append(f'<li class="due">Due {meeting.due:%a} {spoken(meeting.due, year=False)}</li>')
-    title = escape(meeting.title)
-    topic = f'<em class="holiday">No class: {title}</em>' if meeting.holiday else f"<b>{title}</b>"
-    listed = f"<ul>{''.join(dict.fromkeys(items))}</ul>" if items else ""
-    when = f"{meeting.when:%a} {spoken(meeting.when, year=False)}"
-    time = f'<time datetime="{meeting.day}">{when}</time>'
-    return f'<td class="when">{time}</td><td>{topic}{listed}</td>'
+            items.append(_page_item(page, home, words))
+        elif meeting.release and not page.draft and not has_come(meeting.release, edition.now):
+            text = words("Materials available {date}", date=words.date(meeting.release))
+            if _Item(text, "more") not in items:
+                items.append(_Item(text, "more"))
+    items += [_Item(link.title, url=link.url) for link in meeting.links]
+    items += [_Item(_due_text(due, meeting, words), "due") for due in meeting.deadlines]
+    return _Row(
+        begins=moment(meeting.when, edition.course.schedule.zone),
+        times=[_time(session, words) for session in meeting.sessions],
+        title=title_of(meeting, words),
+        kind="holiday" if meeting.holiday else "",
+        items=items,
+    )
+
+
+def _page_item(page: Page, home: Page, words: Words) -> _Item:
+    formats = [Link(words(label), home.to_root + quote(to)) for label, to in page.outputs.items()]
+    return _Item(
+        page.title,
+        url=home.to_root + quote(page.output()),
+        formats=formats if len(formats) > 1 else [],
+        lab=page.path if page.is_lab else "",
+    )
+
+
+def _due_text(due: Deadline, meeting: Meeting, words: Words) -> str:
+    when = _date(due.when, words)
+    if due.title == meeting.title:
+        text = words("Due {date}", date=when)
+    else:
+        text = words("{title}: due {date}", title=due.title, date=when)
+    return _joined(text, section_label(due.section, words))
+
+
+def _time(session: Session, words: Words) -> _Time:
+    place = _joined(section_label(session.section, words), session.room)
+    return _Time(day_of(session.when), _date(session.when, words) + _until(session, words), place)
+
+
+def _until(session: Session, words: Words) -> str:
+    if isinstance(session.end, datetime):
+        return f"\N{EN DASH}{session.end:%H:%M}" if session.length else ""
+    return f" \N{EN DASH} {_date(session.end, words)}" if session.end != session.when else ""
+
+
+def _date(when: When, words: Words) -> str:
+    return words.date(when, year=False, weekday=True)
+
+
+def _joined(*parts: str) -> str:
+    return " · ".join(filter(None, parts))
