@@ -132,15 +132,15 @@ def test_students_see_nothing_hidden_after_those_builds(root):
 def test_plain_quarto_is_safe_and_current(root, page, serve):
     write(root, {"index.qmd": "---\ntitle: Home\n---\nIt is `{python} open('n.txt').read()`."})
     write(root, {"n.txt": "first"})
-    result = find_quarto().run("render", cwd=root)
-    assert result.returncode == 0, result.stdout
+    result = find_quarto().run("render", folder=root)
+    assert result.code == 0, result.log
     assert_clean(root / "_site")
     page.goto(serve(root / "_site") + "lectures/open.html")
     page.wait_for_selector("[data-widget-state=live]")
     assert page.errors == []
 
     write(root, {"n.txt": "second", "lectures/open.qmd": LECTURE.replace("Open", "A\ndraft: true")})
-    result = find_quarto().run("render", "index.qmd", cwd=root)
-    assert result.returncode == 0, result.stdout
+    result = find_quarto().run("render", "index.qmd", folder=root)
+    assert result.code == 0, result.log
     assert b"It is second" in (root / "_site/index.html").read_bytes()
     assert markers_in(files_of(root / "_site")) == set()
