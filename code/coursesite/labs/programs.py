@@ -8,6 +8,7 @@ import re
 from functools import cache
 from pathlib import Path
 
+import labkit
 from coursesite.context import Context
 from coursesite.errors import CourseError, Location
 from coursesite.labs.syntax import Exercise, Given, Place, Snippet, Step
@@ -86,6 +87,6 @@ def _imports_of(starter: Snippet) -> Snippet:
 
 @cache
 def _labkit() -> dict[str, Source]:
-    files = sorted(Path(__file__).with_name("labkit").glob("*.py"))
+    files = sorted(Path(labkit.__file__).parent.glob("*.py"))
     paths = {f"labkit/{file.name}": file.read_bytes() for file in files}
     return {path: Source(content, Location(path)) for path, content in paths.items()}

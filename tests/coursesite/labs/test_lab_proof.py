@@ -15,10 +15,10 @@ import pytest
 from coursesite.cache import Cache
 from coursesite.errors import CourseError
 from coursesite.labs import proof
-from coursesite.labs.labkit import proving
 from coursesite.labs.syntax import read_lab
 from coursesite.reading.markdown import to_markdown
 from coursesite.visibility.passages import settle_solutions
+from labkit import proving
 from labs.student import run_notebook
 from support import ROOT, write
 

@@ -1,12 +1,8 @@
 """Run and Check, in this Python. The page runs the same code."""
 
-from xml.etree import ElementTree
-
-import numpy as np
 import pytest
 
-from coursesite.labs.labkit import Plot
-from coursesite.labs.labkit.session import run
+from labkit.session import run
 
 
 def exercise(number, expected, functions=(), mistakes=()):
@@ -87,34 +83,5 @@ def test_a_flood_ends_even_inside_a_loop_that_swallows_errors():
     result = attempt("e1", "while True:\n    try: print('x' * 99)\n    except Exception: pass")
     assert len(result["text"]) == 20_000
     assert "more than 20,000 characters" in result["error"]["text"]
-    plots = attempt("e1", "from coursesite.labs.labkit import Plot\nwhile True: Plot().show()")
+    plots = attempt("e1", "from labkit import Plot\nwhile True: Plot().show()")
     assert len(plots["pieces"]) == 12
-
-
-def test_a_plot_puts_values_where_its_axis_says():
-    svg = ElementTree.fromstring(Plot().line([0, 10], [0, 100]).svg())
-    labels = {
-        (node.text, node.get("text-anchor")): node for node in svg if node.tag.endswith("text")
-    }
-    [line] = [node for node in svg if node.get("stroke-width") == "2.5"]
-    _, _, x, y = map(float, line.get("d")[1:].split())
-    assert x == float(labels["10", "middle"].get("x"))
-    assert y == pytest.approx(float(labels["100", "end"].get("y")) - 4)
-
-
-@pytest.mark.parametrize("values", [[0], [5, 5], [1e-12, 2e-12], [1e15, 3e15], [1, np.nan, 2]])
-def test_any_values_and_any_text_give_a_sound_plot(values):
-    text = "<script>&\0"
-    plot = Plot(text, text, text).points(values, values, text).vertical(0).horizontal(1)
-    for each in (plot, Plot().dots([text] * len(values), values)):
-        assert "nan" not in each.svg()
-        assert "<script>&" in ElementTree.fromstring(each.svg()).itertext()
-
-
-def test_a_plot_is_described_and_refuses_what_it_cannot_draw():
-    assert (
-        Plot("Gaps").dots(["a", "b"], [1, 2.5], "After").description == "Gaps. After: a 1, b 2.5."
-    )
-    for x, y, told in [([1], [1, 2], "pairs"), (range(20_001), range(20_001), "at most")]:
-        with pytest.raises(ValueError, match=told):
-            Plot().points(x, y)

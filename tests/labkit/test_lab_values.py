@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from coursesite.labs.labkit.values import decode, difference, encode
+from labkit.values import decode, difference, encode
 
 ARRAY = np.array([1.0, 2.0, 3.0])
 
