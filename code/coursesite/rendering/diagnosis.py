@@ -4,6 +4,7 @@ import re
 
 from coursesite.errors import CourseError, Location
 from coursesite.rendering.document import Document
+from coursesite.rendering.tex_errors import tex_errors
 
 _MISSING = re.compile(
     r"Unable to resolve crossref @(\S+)|Citeproc: citation (\S+) not found"
@@ -14,6 +15,8 @@ _MAX_LINES = 15
 
 
 def explain(log: str, document: Document) -> list[CourseError]:
+    if errors := tex_errors(log, document.page.path, document.lines):
+        return errors
     if names := dict.fromkeys("".join(groups) for groups in _MISSING.findall(log)):
         return [
             CourseError(

@@ -19,6 +19,7 @@ from coursesite.reading.pages import Format
 from coursesite.reading.settings import Settings
 from coursesite.rendering.diagrams import browser_for_diagrams
 from coursesite.rendering.document import Document
+from coursesite.rendering.helpers import install_helpers
 from coursesite.rendering.mentions import Mentions, add_linked_files
 from coursesite.rendering.project import install_extension, write_json
 from coursesite.rendering.stylesheets import kept_stylesheets
@@ -66,6 +67,7 @@ def render(jobs: list[Job], project: Project, context: Context) -> list[Record]:
         folder = Path(name).resolve()
         inputs = _set_up(folder, jobs, context.root)
         install_extension(folder, project.settings)
+        install_helpers(folder, context)
         write_json(folder / "_quarto.yml", project.configuration)
         named = inputs if jobs[0].listed else []
         printed = (job.document.text for job in jobs if job.format is Format.PDF)
