@@ -1,15 +1,6 @@
--- Runs after Quarto's own filters: lets wide tables and formulas scroll on a phone.
-if not quarto.doc.is_format("html") then
-  return {}
+-- Runs after Quarto's own filters: draws the maths, and lets wide tables scroll on a phone.
+local function scrolling(element)
+  return pandoc.Div(element, { class = "course-table" })
 end
 
-return { {
-  Table = function(element)
-    return pandoc.Div(element, { class = "course-table" })
-  end,
-  Math = function(element)
-    if element.mathtype == "DisplayMath" then
-      return pandoc.Span(element, { class = "course-maths" })
-    end
-  end,
-} }
+return { require("maths"), { Table = quarto.doc.is_format("html") and scrolling or nil } }

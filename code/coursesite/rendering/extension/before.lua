@@ -56,4 +56,4 @@ local function pause(element)
   end
 end
 
-return { { Para = pause, Div = div, Span = span, Header = refuse_hidden, Image = image } }
+return { require("tex").filter, { Para = pause, Div = div, Span = span, Header = refuse_hidden, Image = image } }

@@ -31,14 +31,14 @@ function element(name, attributes, content = "") {
 
 /** `tree` is the formula's MathML. `labels` are those that it defines. */
 export function drawing(container, tree, { tex, display, label, labels }) {
-  const found = { glyphs: {}, refers: false };
+  const found = { glyphs: {}, links: [] };
   const pieces = [];
   let gap = { width: 0, forced: false };
   for (const child of container.children) {
     if (child.kind === "svg") pieces.push({ ...piece(child, found), gap });
     else gap = { width: BREAK_WIDTHS[child.attributes.size] ?? 0, forced: child.attributes.newline };
   }
-  if (!pieces.some(({ shapes }) => shapes)) return { ...found, html: "", typst: "" };
+  if (!pieces.some(({ shapes }) => shapes)) return { ...found, words: "", html: "", typst: "" };
   // Quarto has made the anchor of its own label.
   const anchors = labels.filter(({ name, id }) => id && name !== label);
   const number = labels.find(({ name }) => name === label)?.tag;
@@ -53,19 +53,18 @@ export function drawing(container, tree, { tex, display, label, labels }) {
       pieces.map(asHtml).join("") +
       element("span", { class: "course-mathml" }, mathml(tree)),
   );
-  const words = quoted(textOf(tree).replace(/[\u2061-\u2064]/g, ""));
-  const call = (each, index) => asTypst(each, display, index ? '""' : words, index);
-  return { ...found, html, typst: pieces.map(call).join("") };
+  const words = textOf(tree).replace(/[\u2061-\u2064]/g, "");
+  const call = (each, index) => asTypst(each, display, quoted(index ? "" : words), index);
+  return { ...found, words, html, typst: pieces.map(call).join("") };
 }
 
 function piece(svg, found) {
   // One with a number is as wide as the page, and has no view box.
   const { viewBox, "data-mjx-viewBox": least } = svg.attributes;
   const [left, top, width, height] = (viewBox ?? least).split(" ").map(Number);
-  const own = { glyphs: {}, refers: false };
+  const own = { glyphs: {}, links: found.links };
   const shapes = svg.children.map((child) => flattened(child, 0, 0, own)).join("");
   Object.assign(found.glyphs, own.glyphs);
-  found.refers ||= own.refers;
   return { left, top, width, height, fills: !viewBox, shapes, glyphs: Object.keys(own.glyphs) };
 }
 
@@ -80,7 +79,9 @@ function flattened(node, x, y, found) {
   const kept = Object.entries(given).filter(([name]) => !UNUSED.test(name));
   const attributes = { ...Object.fromEntries(kept), ...RULES[given.class] };
   const inside = (x, y) => node.children.map((child) => flattened(child, x, y, found)).join("");
-  if (node.kind === "g" && !further && !kept.length) return inside(x, y);
+  // Quarto's scripts fail on a link inside a picture.
+  if (node.kind === "a") found.links.push(given.href);
+  if (node.kind === "a" || (node.kind === "g" && !further && !kept.length)) return inside(x, y);
 
   const moved = x || y ? `translate(${rounded(x)},${rounded(y)})` : "";
   attributes.transform = `${moved} ${further}`.trim() || undefined;
@@ -89,14 +90,15 @@ function flattened(node, x, y, found) {
     const id = name.replace(/^MJX-(NCM-)?/, "mj-");
     const { defs } = MathJax.startup.output.fontCache;
     const outline = defs.children.find((path) => path.attributes.id === name).attributes.d;
-    found.glyphs[id] = element("path", { id, d: outline, "stroke-width": 3 });
+    found.glyphs[id] = element("path", { id, d: outline });
     return element("use", { href: `#${id}`, ...attributes });
   }
-  if (node.kind === "a") {
-    found.refers ||= given.href.startsWith("#");
-    attributes.tabindex = -1;
+  if (node.kind === "svg") {
+    // Safari and Typst mistake a transform on an inner picture.
+    const { transform, ...rest } = attributes;
+    const overflow = given.preserveAspectRatio && "visible";
+    return element("g", { transform }, element("svg", { ...rest, overflow }, inside(0, 0)));
   }
-  if (node.kind === "svg" && given.preserveAspectRatio) attributes.overflow = "visible";
   if (given["data-bgcolor"]) attributes.class = "course-shade";
   if (node.kind === "g" && given.fill && given.fill !== "currentColor") {
     attributes.class = "course-tint";

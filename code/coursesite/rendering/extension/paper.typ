@@ -12,9 +12,9 @@
   block(width: 100%, breakable: measure(it, width: room.width).height > 0.9 * room.height, it)
 })
 // A picture shrinks to its column.
-#show image: it => layout(room => {
+#show image: it => if type(it.source) == bytes { it } else { layout(room => {
   let width = measure(it).width
   if width > room.width { scale(room.width / width * 100%, reflow: true, it) } else { it }
-})
+}) }
 #show figure.caption.where(position: top): it => block(sticky: true, it)
 #show heading: set block(above: 1.5em, below: 0.8em)

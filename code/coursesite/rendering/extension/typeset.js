@@ -148,7 +148,7 @@ class Page {
     const [, , width] = container.children[0].attributes.viewBox?.split(" ") ?? [];
     if (!display && width > UNBROKEN_EM * 1000) container = await typeset(true);
     const drawn = drawing(container, tree, { tex, display, label, labels });
-    const alone = !(counted || labels.length || drawn.refers || defines(tex));
+    const alone = !(counted || labels.length || drawn.links.length || defines(tex));
     return { ...drawn, labels, alone };
   }
 }
