@@ -55,8 +55,8 @@ class Schedule:
     @cached_property
     def days(self) -> list[date]:
         """Those with a meeting or a deadline, in order."""
-        sessions = (session for meeting in self.meetings for session in meeting.sessions)
-        return sorted({day_of(event.when) for event in (*sessions, *self.deadlines)})
+        times = [session.when for meeting in self.meetings for session in meeting.sessions]
+        return sorted(set(map(day_of, times + [due.when for due in self.deadlines])))
 
     @property
     def first_monday(self) -> date:
