@@ -2,27 +2,35 @@
 
 import os
 import re
-import subprocess
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from coursesite.assembly.limits import past_limits
 from coursesite.build import Request, begin, exclusive, make_site
-from coursesite.errors import CourseError, Location, Problems
+from coursesite.commands.outgoing import is_needed_later, succeeding
+from coursesite.errors import CourseError
+from coursesite.reading.old_dates import about_old_solutions
+from coursesite.tools.processes import run
 
 SUBJECT = "Publish the course site"
 _OF_A_NEW_REPOSITORY = re.compile(r"CNAME|\.nojekyll|\.git\w+|(README|LICEN[CS]E)(\.\w+)?", re.I)
 _NAMES_A_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
-def publish(request: Request, repository: str | None, branch: str, dry_run: bool) -> None:
+def publish(
+    request: Request, repository: str | None, branch: str, dry_run: bool, old_dates: bool = False
+) -> None:
     # Built afresh, for students and as of now. Whatever _site/ holds is never used.
     request = replace(request, as_of=None, staff=False)
     with exclusive(request), TemporaryDirectory(ignore_cleanup_errors=True) as name:
         edition, context = begin(request)
+        if not old_dates and (cause := about_old_solutions(edition.course.schedule, edition.now)):
+            raise CourseError(
+                f"{cause}\nNothing was published. If they are right, add --old-dates."
+            )
         remote = _address(request.root, repository or edition.course.settings.publish_to)
-        folder = Path(name)
+        folder, earlier = Path(name, "site"), Path(name, "earlier")
+        folder.mkdir()
         _git(folder, "init", "--quiet", "--template=")
         ref = _git(
             folder,
@@ -32,11 +40,10 @@ def publish(request: Request, repository: str | None, branch: str, dry_run: bool
             fault=f"'{branch}' can't name a branch.",
         )
         tip = _fetch(folder, remote, ref)
+        if tip:
+            _copy_out(folder, tip, earlier)
 
-        files, problems = make_site(edition, context), Problems()
-        for path, cause in past_limits(files, context.cache):
-            problems.add(cause, Location(path))
-        problems.stop_if_any()
+        files = succeeding(make_site(edition, context), earlier, context.cache)
         context.cache.export(files, folder)
         _git(folder, "add", "--all", "--force")
         if tip and "CNAME" not in files and _git(folder, "ls-tree", tip, "CNAME"):
@@ -83,6 +90,16 @@ def _fetch(folder: Path, remote: str, ref: str) -> str:
     return _git(folder, "rev-parse", "FETCH_HEAD")
 
 
+def _copy_out(folder: Path, tip: str, target: Path) -> None:
+    """What the next site needs of the one on the branch. Links are left out."""
+    listing = _git(folder, "ls-tree", "-r", "-z", tip).split("\0")
+    entries = (entry.partition("\t")[2] for entry in listing if entry.startswith("100"))
+    names = "\0".join(filter(is_needed_later, entries))
+    _git(folder, "read-tree", tip)
+    _git(folder, "checkout-index", f"--prefix={target.as_posix()}/", "-z", "--stdin", given=names)
+    _git(folder, "read-tree", "--empty")
+
+
 def _commit(folder: Path, root: Path, tip: str) -> str:
     """Takes the place of our last commit, so that history keeps no page that is hidden again."""
     parents = [tip] if tip else []
@@ -97,15 +114,16 @@ def _commit(folder: Path, root: Path, tip: str) -> str:
     )
 
 
-def _git(folder: Path, *arguments: str, optional: bool = False, fault: str = "") -> str:
-    result = subprocess.run(
+def _git(
+    folder: Path, *arguments: str, optional: bool = False, fault: str = "", given: str = ""
+) -> str:
+    result = run(
         ["git", "-c", "core.autocrlf=false", "-c", "core.quotepath=false", *arguments],
-        cwd=folder,
-        env={name: value for name, value in os.environ.items() if name not in _NAMES_A_REPOSITORY},
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
+        folder=folder,
+        environment={k: v for k, v in os.environ.items() if k not in _NAMES_A_REPOSITORY},
+        given=given.encode(),
+        may_prompt=True,
     )
-    if result.returncode and not optional:
-        raise CourseError(fault or f"Nothing was published. Git says:\n{result.stderr.strip()}")
-    return result.stdout.strip()
+    if result.code and not optional:
+        raise CourseError(fault or f"Nothing was published. Git says:\n{result.log.strip()}")
+    return result.output.decode(errors="replace").strip()

@@ -1,0 +1,42 @@
+"""What `course publish` and the workflow both do to a site before it goes on line."""
+
+from pathlib import Path
+
+from coursesite.assembly.limits import past_limits
+from coursesite.assembly.revisions import ALL_CHANGES, is_feed, with_revisions
+from coursesite.cache import Cache
+from coursesite.errors import Location, Problems
+from coursesite.fingerprints import files_under
+from coursesite.tools.bundler import FOLDER
+
+# Lists the files that are on line only for the sake of the site before.
+CARRIED = f"{FOLDER}/carried.txt"
+
+
+def is_needed_later(path: str) -> bool:
+    """Whether the next publication reads this file of the site."""
+    return is_feed(path) or path.startswith(f"{FOLDER}/")
+
+
+def succeeding(files: dict[str, str], earlier: Path, cache: Cache) -> dict[str, str]:
+    """The site as it replaces the one in `earlier`.
+
+    A page that is open, or in a cache, names the earlier scripts and Python, so they stay until
+    those change again. They are named by content and hold nothing of the course's own.
+    """
+    own = with_revisions(files, earlier, cache, ALL_CHANGES)
+    present = {path.relative_to(earlier).as_posix() for path in files_under(earlier / FOLDER)}
+    carried = set()
+    if CARRIED in present:
+        carried = set((earlier / CARRIED).read_text("utf-8").splitlines()) & present
+    dropped = present - carried - {CARRIED} - own.keys()
+    wanted = sorted((dropped or carried) - own.keys())
+    kept = {path: cache.put((earlier / path).read_bytes()) for path in wanted}
+    if kept:
+        kept[CARRIED] = cache.put("".join(f"{path}\n" for path in wanted).encode())
+
+    problems = Problems()
+    for path, cause in past_limits(own | kept, cache):
+        problems.add(cause, Location(path))
+    problems.stop_if_any()
+    return own | kept
