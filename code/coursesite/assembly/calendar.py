@@ -11,7 +11,13 @@ from coursesite.fingerprints import of_tool
 from coursesite.language import Words
 from coursesite.reading.dates import When, monday_of
 from coursesite.reading.events import Meeting, Session
-from coursesite.rendering.timetable import CALENDAR, feed_files, section_label, title_of
+from coursesite.rendering.timetable import (
+    CALENDAR,
+    feed_files,
+    office_hours_title,
+    section_label,
+    title_of,
+)
 from coursesite.visibility.audience import Edition
 
 # The stamp of an event that was never revised. A fixed one keeps equal schedules equal.
@@ -106,9 +112,7 @@ def _of_office_hours(edition: Edition) -> Iterator[_Event]:
             turn = f"office hours#{pattern.title}#{session.section}#{week}"
             seen[turn] += 1
             if session in held:
-                title = words("Office hours")
-                if pattern.title:
-                    title = words("Office hours: {title}", title=pattern.title)
+                title = office_hours_title(pattern, words)
                 yield _of_session(session, f"{turn}#{seen[turn]}", title, edition, None)
 
 

@@ -30,6 +30,7 @@ class Pattern:
     """From its start to its end, exceptions included. There is at least one."""
     exceptions: dict[date, Location]
     where: Location
+    has_own_dates: bool
 
     def held(self, holidays: Collection[date]) -> list[Session]:
         off = {*self.exceptions, *holidays}
@@ -59,7 +60,10 @@ def read_pattern(entry: Value, term: Term, *, is_class: bool) -> Pattern:
     room, section = text_in(fields, "room"), term.section_in(fields, new=is_class)
     times = (on_day(day, fields["time"].text(), term.zone, fields["time"]) for day in days)
     sessions = (Session(when, length_of(fields, length), room, section) for when, length in times)
-    return Pattern(text_in(fields, "title"), tuple(sessions), exceptions, entry.where)
+    has_own_dates = (start, end) != (term.start, term.end)
+    return Pattern(
+        text_in(fields, "title"), tuple(sessions), exceptions, entry.where, has_own_dates
+    )
 
 
 def _weekdays(value: Value) -> set[int]:

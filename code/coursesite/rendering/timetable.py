@@ -108,6 +108,12 @@ def title_of(meeting: Meeting, words: Words) -> str:
     return meeting.title or words("Class")
 
 
+def office_hours_title(pattern: Pattern, words: Words) -> str:
+    if pattern.title:
+        return words("Office hours: {title}", title=pattern.title)
+    return words("Office hours")
+
+
 def section_label(section: str, words: Words) -> str:
     """A name such as A or 002 needs a word before it, and 'Evening group' does not."""
     return words("Section {name}", name=section) if 0 < len(section) <= 3 else section
@@ -126,8 +132,8 @@ def _table(page: Page, edition: Edition, cache: Cache | None) -> str:
         "course": settings.id,
         "zone": str(schedule.zone),
         "follows_clock": edition.follows_clock,
-        "weekly": [_summary(each, words("Classes"), words) for each in schedule.weekly]
-        + [_summary(each, words("Office hours"), words) for each in schedule.office_hours],
+        "weekly": [_summary(p, p.title or words("Classes"), words) for p in schedule.weekly]
+        + [_summary(p, office_hours_title(p, words), words) for p in schedule.office_hours],
         "weeks": _weeks(page, edition),
         "feeds": feeds[1:] + feeds[:1],
     }
@@ -144,8 +150,10 @@ def _summary(pattern: Pattern, title: str, words: Words) -> tuple[str, str]:
     first = pattern.sessions[0]
     one_of_each = {session.when.weekday(): session.when for session in pattern.sessions}
     days = ", ".join(words.weekday(when) for _, when in sorted(one_of_each.items()))
-    name = _joined(pattern.title or title, section_label(first.section, words))
-    return name, _joined(f"{days} {first.when:%H:%M}{_until(first, words)}", first.room)
+    times = f"{days} {first.when:%H:%M}{_until(first, words)}"
+    ends = (words.date(day_of(each.when), year=False) for each in (first, pattern.sessions[-1]))
+    span = " \N{EN DASH} ".join(ends) if pattern.has_own_dates else ""
+    return _joined(title, section_label(first.section, words)), _joined(times, first.room, span)
 
 
 def _weeks(page: Page, edition: Edition) -> list[_Week]:
