@@ -8,10 +8,9 @@ from string import Template
 from typing import Any
 from urllib.parse import quote
 
-from coursesite.assembly.calendar import calendar
+from coursesite.assembly.calendar import calendars
 from coursesite.cache import Cache
 from coursesite.rendering.document import STATIC
-from coursesite.rendering.timetable import CALENDAR
 from coursesite.visibility.audience import Edition
 
 HERE = Path(__file__).parent
@@ -30,9 +29,7 @@ def site_wide(edition: Edition, others: Iterable[str], cache: Cache) -> dict[str
     if edition.course.settings.url:
         files["sitemap.xml"] = _sitemap(edition)
     blobs = {path: cache.put(content) for path, content in files.items()}
-    return blobs | (
-        {CALENDAR: calendar(edition, cache)} if edition.course.schedule.meetings else {}
-    )
+    return blobs | calendars(edition, cache)
 
 
 def search_index(entries: list[Any]) -> bytes:
