@@ -1,22 +1,33 @@
 """Finds a course's pages and reads everything but their bodies' blocks."""
 
+import json
 import os
+import posixpath
 import re
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from coursesite.errors import CourseError, Location, Problems
+from coursesite.errors import CourseError, Location, Problems, did_you_mean
+from coursesite.reading import freezer, notices
+from coursesite.reading.layers import FILE_NAME, project_layers
+from coursesite.reading.notices import Notice
 from coursesite.reading.pages import SUFFIXES, Page, read_page, section_of
 from coursesite.reading.paths import resolve
+from coursesite.reading.patterns import matching, without_excluded
 from coursesite.reading.schedule import Schedule, read_schedule
-from coursesite.reading.settings import Settings, read_settings
+from coursesite.reading.settings import Settings, output_dir, read_settings
 from coursesite.reading.source import INCLUDE, read_lines
 from coursesite.reading.text import folded
 
 MAX_PAGES = 2000
-NOT_SOURCES = ("_site", "_staff", "_freeze", "node_modules", "__pycache__")
-_REPOSITORY_FILES = re.compile(r"(readme|licen[cs]e|changelog|contributing|agents|claude)\.")
+NOT_SOURCES = ("_site", "_staff", "_book", "renv", "node_modules", "__pycache__")
+_FOR_TOOLS = re.compile(r"(readme|agents|claude)\.")
+_FOR_DEVELOPERS = re.compile(r"(licen[cs]e|changelog|contributing)\.")
+# What Quarto's `keep-md` leaves beside a page, solutions and all.
+_INTERMEDIATE = re.compile(
+    r"\.(html|revealjs|typst|typ|pdf|latex|beamer|docx|pptx|ipynb|llms)\.md$"
+)
 
 
 @dataclass(frozen=True)
@@ -38,11 +49,13 @@ class Course:
 
 def list_files(root: Path) -> list[str]:
     """The instructor's files: no build products, dot files or environments."""
+    site = output_dir(project_layers(root)[0]) if (root / FILE_NAME).is_file() else "_site"
     found = []
     for folder, folders, names in os.walk(root, followlinks=True):
         here = Path(folder)
         loops = here.is_symlink() and any(here.samefile(parent) for parent in here.parents)
-        if loops or ("pyvenv.cfg" in names and here != root):
+        built = here == root / site or here.name == freezer.RESULTS
+        if loops or built or ("pyvenv.cfg" in names and here != root):
             folders.clear()
             continue
         folders[:] = [name for name in folders if name[0] != "." and name not in NOT_SOURCES]
@@ -53,40 +66,68 @@ def list_files(root: Path) -> list[str]:
 
 def read_course(root: Path) -> Course:
     settings = read_settings(root)
-    sources = [
-        path
-        for path in list_files(root)
-        if path.lower().endswith(SUFFIXES)
-        and not any(part.startswith(("_", "~$")) for part in path.split("/"))
-        and not _REPOSITORY_FILES.match(folded(Path(path).name))
-    ]
+    files = list_files(root)
+    render = settings.layers.texts("project", "render")
+    sources = without_excluded(render, page_sources(files, as_quarto=settings.as_quarto))
     schedule = read_schedule(root, sources)
     scheduled = [path for meeting in schedule.meetings for path in meeting.pages]
-    others = [path for path in sources if path not in scheduled and _is_page(root, path, settings)]
+    others = _pages_among(sources, render, settings, root) - set(scheduled)
     paths = [*scheduled, *sorted(others, key=_natural_order)]
     if len(paths) > MAX_PAGES:
         raise CourseError(f"A course may have {MAX_PAGES:,} pages at most.")
 
-    drafts = [folded(pattern) for pattern in settings.drafts]
-    pages, problems = [], Problems()
+    drafts, pages, problems = _drafts(settings, paths), [], Problems()
     for path in paths:
         with problems.noted():
             page = read_page(root, path, settings)
-            listed = any(fnmatchcase(folded(path), pattern.lstrip("./")) for pattern in drafts)
-            pages.append(replace(page, draft=True) if listed else page)
+            pages.append(replace(page, draft=True) if path in drafts else page)
     problems.stop_if_any()
-    # A fragment may be a solution, or part of a draft. It is never a page of its own.
+    # A fragment may be a solution, or part of a draft. It is a page only where it is listed.
     includes = {page.path: _included(root, page) for page in pages}
-    fragments = set().union(*includes.values())
-    pages = [page for page in pages if page.path not in fragments or page.path in scheduled]
+    navigation = json.dumps(settings.quarto["website"], ensure_ascii=False)
+    fragments = {path for paths in includes.values() for path in paths}
+    unlisted = {path for path in fragments if not re.search(f'"/?{re.escape(path)}"', navigation)}
+    pages = [page for page in pages if page.path not in unlisted or page.path in scheduled]
     _check_outputs(pages)
-    return Course(root, settings, schedule, tuple(pages), includes)
+    found = [
+        *notices.of_project(settings.layers),
+        *_unread_files(root, files if settings.as_quarto else []),
+        *(notice for page in pages for notice in page.notices),
+    ]
+    return Course(root, settings, schedule, tuple(pages), includes, notices.summary(found))
 
 
-def _is_page(root: Path, path: str, settings: Settings) -> bool:
+def page_sources(files: list[str], *, as_quarto: bool) -> list[str]:
+    """The files that could be pages."""
+    return [
+        path
+        for path in files
+        if path.lower().endswith(SUFFIXES)
+        and not any(part.startswith(("_", "~$")) for part in path.split("/"))
+        and not _INTERMEDIATE.search(name := folded(posixpath.basename(path)))
+        and not _FOR_TOOLS.match(name)
+        and (as_quarto or not _FOR_DEVELOPERS.match(name))
+    ]
+
+
+def _pages_among(
+    sources: list[str], render: tuple[str, ...], settings: Settings, root: Path
+) -> set[str]:
+    patterns = [folded(pattern) for pattern in settings.pages]
+    named = {path for path in sources if any(fnmatchcase(folded(path), p) for p in patterns)}
+    if settings.book:
+        for path in set(settings.book.paths) - set(sources):
+            where = (settings.layers.get("book") or settings.layers.documents[0]).where
+            raise CourseError(f"There is no chapter '{path}'.{did_you_mean(path, sources)}", where)
+        labs = set(matching(["/labs"], sources)) - set(matching(settings.plain, sources))
+        return {*named, *settings.book.paths, *labs, *matching(["/404.*", "/index.*"], sources)}
+    if any(not pattern.startswith("!") for pattern in render):
+        return named | set(matching(render, sources))
+    return named | {path for path in sources if settings.as_quarto or _is_page(root, path)}
+
+
+def _is_page(root: Path, path: str) -> bool:
     if section_of(path) in ("lectures", "labs"):
-        return True
-    if any(fnmatchcase(folded(path), folded(pattern)) for pattern in settings.pages):
         return True
     # Loose notes and notebooks at the root stay private, unless they have front matter.
     if "/" in path or path.lower().endswith(".ipynb"):
@@ -95,6 +136,38 @@ def _is_page(root: Path, path: str, settings: Settings) -> bool:
         return True
     with (root / path).open(encoding="utf-8-sig", errors="replace") as file:
         return file.readline().strip() == "---"
+
+
+def _drafts(settings: Settings, paths: list[str]) -> set[str]:
+    found: set[str] = set()
+    layers = settings.layers
+    for value in (*layers.items("website", "drafts"), *layers.items("book", "drafts")):
+        name = folded(resolve("", value.text()))
+        patterns = (name, f"{name}/*", *(name + suffix for suffix in SUFFIXES))
+        matches = {
+            p
+            for p in paths
+            if folded(p) == name or any(fnmatchcase(folded(p), each) for each in patterns)
+        }
+        if not matches:
+            raise value.error(
+                f"No page matches '{value.text()}', so nothing would be hidden."
+                + did_you_mean(name, paths)
+            )
+        found |= matches
+    return found
+
+
+def _unread_files(root: Path, files: list[str]) -> list[Notice]:
+    found = [
+        Notice(Location(path), "R Markdown is not built. Rename it to .qmd if it runs no R.")
+        for path in files
+        if path.lower().endswith(".rmd") and not re.search("(^|/)(_|readme)", path, re.I)
+    ]
+    if (root / "_environment").is_file():
+        text = "This file is not read. Set its variables before you build."
+        found.append(Notice(Location("_environment"), text))
+    return found
 
 
 def _natural_order(path: str) -> list[str]:

@@ -1,70 +1,82 @@
 """A page: its settings, its lines and the files that it becomes."""
 
+import os
 import posixpath
 import re
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 from coursesite.errors import CourseError, Location
+from coursesite.reading import notices
+from coursesite.reading.formats import Format as Format
+from coursesite.reading.formats import Target, for_quarto, is_latex, kind_of, targets
+from coursesite.reading.freezer import read_frozen
+from coursesite.reading.layers import Layers, file_layers, merged, names_file, with_named_files
+from coursesite.reading.layers import folder_settings as folder_settings
 from coursesite.reading.markdown import Line
+from coursesite.reading.notices import Notice
 from coursesite.reading.paths import resolve
-from coursesite.reading.settings import Settings
+from coursesite.reading.patterns import matching
+from coursesite.reading.settings import PAGE_FLAGS, Settings
 from coursesite.reading.source import read_lines, split_front_matter
-from coursesite.reading.text import folded, read_text
-from coursesite.reading.yaml_file import Value, parse_yaml
+from coursesite.reading.text import folded
+from coursesite.reading.titles import Heading, find_heading
 
 SUFFIXES = (".qmd", ".md", ".ipynb")
 # Keys that an author would expect to hide the page. Ignoring one would publish it.
 _WOULD_HIDE = re.compile(r"drafts|is.?draft|darft|dratf|draf|hidden|hide|private|publish(ed)?")
-
-
-class Format(StrEnum):
-    NOTES = "html"
-    SLIDES = "revealjs"
-    PDF = "typst"
-
-
-ENDINGS = {Format.NOTES: ".html", Format.SLIDES: "-slides.html", Format.PDF: ".pdf"}
+_NOT_FOR_QUARTO = ("title", "draft", "jupyter", "engine", "knitr", "server")
+_SWITCHES = {Format.NOTES: "notes", Format.SLIDES: "slides", Format.PDF: "pdf"}
 
 
 @dataclass(frozen=True)
 class Page:
     path: str
-    title: str
+    heading: Heading
     front: dict[str, Any]
+    """Its front matter over that of its folders, with paths as the page would write them."""
     draft: bool
-    formats: tuple[Format, ...]
+    targets: dict[Format, Target]
     lines: list[Line]
     """The body, before includes."""
-    public: bool = False
+    is_lecture: bool
+    is_lab: bool
+    public: bool
     """Shown even if no meeting lists it, or it is named like solutions."""
-    graded: bool = False
-    packages: tuple[str, ...] = ()
+    graded: bool
+    packages: tuple[str, ...]
     """For the browser's Python, besides those that the code imports."""
-    working_folder: str = ""
+    working_folder: str
     """Where its code runs, from the course's root."""
+    stored_outputs: bool
+    """Its code does not run. A notebook shows the outputs that it was saved with."""
+    notices: tuple[Notice, ...]
+
+    @property
+    def title(self) -> str:
+        return self.heading.text
 
     @property
     def stem(self) -> str:
-        return posixpath.splitext(self.path)[0]
+        return _stem(self.path)
 
     @property
     def section(self) -> str:
         return section_of(self.path)
 
     @property
-    def is_lecture(self) -> bool:
-        return self.section == "lectures"
-
-    @property
-    def is_lab(self) -> bool:
-        return self.section == "labs"
-
-    @property
     def to_root(self) -> str:
         return "../" * self.path.count("/")
+
+    @property
+    def formats(self) -> tuple[Format, ...]:
+        return tuple(self.targets)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """What the instructor set for its first format, `eval` and `error` among them."""
+        return self.targets[self.formats[0]].options
 
     @property
     def outputs(self) -> dict[str, str]:
@@ -76,7 +88,7 @@ class Page:
 
     def output(self, format: Format | None = None) -> str:
         """Without a format, the file that links to the page lead to."""
-        return self.stem + ENDINGS[format or self.formats[0]]
+        return self.targets[format or self.formats[0]].path
 
 
 def section_of(path: str) -> str:
@@ -87,82 +99,136 @@ def section_of(path: str) -> str:
 def read_page(root: Path, path: str, settings: Settings) -> Page:
     if sign := re.search(r"[#?%]", path):
         raise CourseError(f"A web address can't hold '{sign[0]}'. Rename the file.", Location(path))
-    front, lines = split_front_matter(read_lines(root, path))
-    own = front.mapping() if front else {}
-    fields = _inherited(root, path, own) | own
-    for key, value in fields.items():
-        if key in ("release", "solutions"):
-            raise value.error(f"'{key}' belongs to the page's meeting in schedule.yml.")
-        if _WOULD_HIDE.fullmatch(key):
-            raise value.error(f"'{key}' has no effect. To hide the page, write 'draft: true'.")
-    if "title" in own:
-        title = own["title"].text()
-    else:
-        title, lines = _title_from_body(path, lines)
+    written, lines = split_front_matter(read_lines(root, path))
+    own = with_named_files(root, path, Layers((written,) if written else ()))
+    inherited, folders = _inherited(root, path)
+    local, front = folders + own, own.data()
+    found = [*notices.of_options(local), *_misplaced_keys(local, settings)]
+    flags = _flags(settings.layers + local, settings)
 
-    def flag(key: str, default: bool = False) -> bool:
-        return fields[key].flag() if key in fields else default
+    role = "" if matching(settings.plain, [path]) else section_of(path)
+    names = _formats(role, [*{**inherited.get("format", {}), **front.get("format", {})}], settings)
+    if role != "labs":
+        names = {
+            kind: names.get(kind, kind)
+            for kind in Format
+            if flags.get(_SWITCHES[kind], kind in names)
+        }
+    if not names:
+        raise CourseError("All of this page's formats are turned off.", Location(path, 1))
+    levels = [_for_quarto(level, flags) for level in (inherited, front)]
+    built = targets(_stem(path), names, settings.quarto, *levels)
 
-    is_lecture, formats = section_of(path) == "lectures", [Format.NOTES]
-    if is_lecture and flag("slides", True):
-        formats.append(Format.SLIDES)
-    if flag("pdf", is_lecture):
-        formats.append(Format.PDF)
-    data = (front.data() or {}) if front else {}
-    data = {key: value for key, value in data.items() if str(key).lower() not in _OURS}
-    if "format" in own:
-        data["format"] = _format_options(own["format"])
-    packages = fields["packages"].items() if "packages" in fields else []
+    front, options = _one_level(*levels), next(iter(built.values())).options
+    stored = _is_stored(path, options, settings)
+    thaws = settings.stored_outputs and options.get("freeze") and role != "labs" and not stored
+    if thaws and (frozen := read_frozen(root, path, lines)):
+        lines, front, stored = frozen.lines, merged(front, frozen.includes), True
+    is_deck = next(iter(built)) is Format.SLIDES
+    heading, lines = find_heading(path, local.get("title"), lines, in_body=not is_deck)
     return Page(
         path,
-        " ".join(title.split()),
-        data,
-        flag("draft"),
-        tuple(formats),
-        lines,
-        public=flag("public"),
-        graded=flag("graded"),
-        packages=tuple(name.text() for name in packages),
+        heading,
+        front,
+        draft=flags.get("draft", False) or any(value.flag() for value in own.all("draft")),
+        targets=built,
+        lines=lines,
+        is_lecture=role == "lectures",
+        is_lab=role == "labs",
+        public=flags.get("public", False),
+        graded=flags.get("graded", False),
+        packages=(settings.layers + local).texts("packages"),
         working_folder=posixpath.dirname(path) if settings.runs_beside_page else "",
+        stored_outputs=stored and role != "labs",
+        notices=tuple(found),
     )
 
 
-_OURS = ("title", "draft", "slides", "pdf", "public", "graded", "packages", "jupyter", "engine")
+def _stem(path: str) -> str:
+    stem = posixpath.splitext(path)[0]
+    return "index" if stem.lower() == "index" else stem
 
 
-def folder_settings(root: Path, path: str) -> list[str]:
-    """The _metadata.yml files that apply to a page, outermost first."""
-    folders = reversed(Path(path).parents)
-    names = (f / name for f in folders for name in ("_metadata.yml", "_metadata.yaml"))
-    return [name.as_posix() for name in names if (root / name).is_file()]
+def _inherited(root: Path, page: str) -> tuple[dict[str, Any], Layers]:
+    def from_page(value: Any, file: str) -> Any:
+        if isinstance(value, dict):
+            return {key: from_page(item, file) for key, item in value.items()}
+        if isinstance(value, list):
+            return [from_page(item, file) for item in value]
+        if not isinstance(value, str) or value.startswith("/"):
+            return value
+        if names_file(root, path := resolve(file, value)):
+            return os.path.relpath(root / path, (root / page).parent).replace(os.sep, "/")
+        return value
+
+    data: dict[str, Any] = {}
+    layers = Layers()
+    for file in folder_settings(root, page):
+        each = file_layers(root, file)
+        data, layers = merged(data, from_page(each.data(), file)), layers + each
+    return data, layers
 
 
-def _inherited(root: Path, path: str, own: dict[str, Value]) -> dict[str, Value]:
-    """Settings that reach a page from other files. One of them may be `draft`."""
-    named = own["metadata-files"].items() if "metadata-files" in own else []
-    fields: dict[str, Value] = {}
-    for name in [*folder_settings(root, path), *(resolve(path, n.text()) for n in named)]:
-        fields |= parse_yaml(read_text(root, name), Location(name, 1)).mapping()
-    return fields
-
-
-def _title_from_body(path: str, lines: list[Line]) -> tuple[str, list[Line]]:
-    first = next((index for index, line in enumerate(lines) if line.text.strip()), None)
-    if first is not None and (heading := re.fullmatch(r"# +([^{]+)", lines[first].text)):
-        return heading[1], lines[first + 1 :]
-    words = re.sub(r"[-_]+", " ", Path(path).stem)
-    return words[:1].upper() + words[1:], lines
-
-
-def _format_options(value: Value) -> dict[str, Any]:
-    options = value.mapping() if value.is_mapping else {item.text(): item for item in value.items()}
-    for name, entry in options.items():
-        if name not in list(Format):
-            raise CourseError(
-                f"The format '{name}' is not built. Options may be set for html (notes), "
-                "revealjs (slides) and typst (PDF).",
-                entry.where,
+def _misplaced_keys(layers: Layers, settings: Settings) -> list[Notice]:
+    found = []
+    for key, value in (pair for each in layers.documents for pair in each.mapping().items()):
+        if key in ("release", "solutions"):
+            found.append(
+                Notice(value.where, f"'{key}' belongs to the page's meeting in schedule.yml.")
             )
-        if entry.is_mapping and "output-file" in entry.mapping():
-            raise entry.error("Remove 'output-file': a page is named after its source.")
-    return {name: entry.data() for name, entry in options.items() if entry.is_mapping}
+        elif _WOULD_HIDE.fullmatch(key):
+            text = f"'{key}' has no effect. To hide the page, write 'draft: true'."
+            found.append(Notice(value.where, text))
+    # A course that moved in may use them for listings or filters of its own.
+    if found and not settings.as_quarto:
+        raise CourseError(found[0].text, found[0].where)
+    return found
+
+
+def _flags(layers: Layers, settings: Settings) -> dict[str, bool]:
+    """In a course that moved in, `slides: week1.html` is a field of its own."""
+    given = {key: value for key in PAGE_FLAGS if (value := layers.get(key))}
+    return {
+        key: value.flag()
+        for key, value in given.items()
+        if key == "draft"
+        or isinstance(value.data(), bool)
+        or not (settings.as_quarto or key == "notes")
+    }
+
+
+def _formats(role: str, asked: list[str], settings: Settings) -> dict[Format, str]:
+    """Each format that the page gets unless it is turned off, and Quarto's name for it."""
+    if settings.as_quarto and (settings.book or not asked):
+        asked = [name for name, _ in notices.named_formats(settings.layers)]
+    names: dict[Format, str] = {}
+    for name in asked:
+        if kind := kind_of(name):
+            names.setdefault(kind, Format.PDF if is_latex(name) else name)
+    if role == "labs":
+        return {Format.NOTES: names.get(Format.NOTES, Format.NOTES)}
+    if role == "lectures":
+        return {kind: names.get(kind, kind) for kind in Format}
+    return names or {Format.NOTES: Format.NOTES}
+
+
+def _for_quarto(level: dict[str, Any], flags: dict[str, bool]) -> dict[str, Any]:
+    ours = (*_NOT_FOR_QUARTO, *flags)
+    kept = {key: value for key, value in level.items() if key.lower() not in ours}
+    return kept | {"format": for_quarto(level.get("format", {}))}
+
+
+def _one_level(inherited: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """What a page says beside `format` outranks what its folder says under it."""
+    values = {key: value for key, value in own.items() if not isinstance(value, list | dict)}
+    formats = {
+        name: {key: value for key, value in options.items() if key not in values}
+        for name, options in inherited["format"].items()
+    }
+    return merged(inherited | {"format": formats}, own)
+
+
+def _is_stored(path: str, options: dict[str, Any], settings: Settings) -> bool:
+    if not path.lower().endswith(".ipynb"):
+        return options.get("enabled") is False
+    return not options.get("ipynb", options.get("enabled", not settings.stored_outputs))

@@ -9,16 +9,21 @@ from typing import Any
 
 from coursesite.errors import CourseError, Location, did_you_mean
 from coursesite.language import Words
-from coursesite.reading.text import read_text
+from coursesite.reading.book import Book, read_book
+from coursesite.reading.formats import for_quarto
+from coursesite.reading.layers import FILE_NAME as FILE_NAME
+from coursesite.reading.layers import GENERATED as GENERATED
+from coursesite.reading.layers import Layers, merged, project_layers
+from coursesite.reading.paths import resolve
 from coursesite.reading.words import read_words
-from coursesite.reading.yaml_file import Value, parse_yaml
+from coursesite.reading.yaml_file import Value
 
-FILE_NAME = "_quarto.yml"
-GENERATED = ".course/quarto.yml"
 KEYS = (
     *("title", "instructor", "id", "url", "logo", "colour", "dark-colour", "color", "dark-color"),
-    *("runtime", "time-limit", "pages", "publish-to", "sources"),
+    *("runtime", "time-limit", "pages", "publish-to", "sources", "layout", "plain", "outputs"),
 )
+# Keys of ours that a page, a folder or the whole course may set.
+PAGE_FLAGS = ("draft", "notes", "slides", "pdf", "public", "graded")
 
 
 class Runtime(StrEnum):
@@ -41,7 +46,13 @@ class Settings:
     time_limit: float
     pages: tuple[str, ...]
     """Patterns for pages outside the usual places."""
-    drafts: tuple[str, ...]
+    plain: tuple[str, ...]
+    """Patterns for the files in lectures/ and labs/ that are plain pages."""
+    as_quarto: bool
+    """Quarto's rules say which files are pages, and Quarto's defaults how they look."""
+    stored_outputs: bool
+    book: Book | None
+    profiles: tuple[str, ...]
     publish_to: str
     public_sources: bool
     """The instructor accepts that the repository shows hidden material."""
@@ -49,6 +60,8 @@ class Settings:
     runs_beside_page: bool
     words: Words
     quarto: dict[str, Any]
+    layers: Layers
+    """The files that all this came from."""
 
 
 def find_root(start: Path) -> Path:
@@ -57,30 +70,35 @@ def find_root(start: Path) -> Path:
             return folder.resolve()
     raise CourseError(
         f"There is no {FILE_NAME} here or above. Go to your course's folder, "
-        "or start one with: course new DIR"
+        "start one with 'course new DIR', or take this folder's pages in with 'course init'."
     )
 
 
 def read_settings(root: Path) -> Settings:
-    document = parse_yaml(read_text(root, FILE_NAME), Location(FILE_NAME, 1))
-    top = document.mapping()
-    if "course" not in top:
-        raise document.error("The 'course:' section is missing. It needs at least a title.")
-    fields = top["course"].mapping(KEYS)
-    fields = {key.replace("color", "colour"): value for key, value in fields.items()}
+    layers, profiles = project_layers(root)
+    if (section := layers.get("course")) is None:
+        raise CourseError(
+            "The 'course:' section is missing. To add it, run: course init", Location(FILE_NAME, 1)
+        )
+    fields = {
+        key.replace("color", "colour"): value
+        for each in layers.all("course")
+        for key, value in each.mapping(KEYS).items()
+    }
     if "title" not in fields:
-        raise top["course"].error("The course has no title. Add 'title: …' under 'course:'.")
-    project = top["project"].mapping() if "project" in top else {}
-    for key, advice in {
-        "render": "List further pages under 'course: pages:', and hide one with 'draft: true'.",
-        "output-dir": "The site goes to _site/.",
-    }.items():
-        if key in project and project[key].data() != "_site":
-            raise project[key].error(f"Remove '{key}'. {advice}")
-    quarto = {key: value for key, value in document.data().items() if key.lower() != "course"}
-    website = top["website"].mapping() if "website" in top else {}
+        raise section.error("The course has no title. Add 'title: …' under 'course:'.")
+    project = {k: v for each in layers.all("project") for k, v in each.mapping().items()}
+    for value in (*layers.all("website"), *layers.all("book")):
+        value.mapping()  # Refuses anything else.
+    ours = ("course", "profile", "packages", *PAGE_FLAGS)
+    quarto = {key: value for key, value in layers.data().items() if key.lower() not in ours}
     quarto |= {key: quarto.get(key) or {} for key in ("project", "website")}
-    quarto["metadata-files"] = [n for n in _texts(top, "metadata-files") if n != GENERATED]
+    quarto["format"] = for_quarto(quarto.get("format", {}))
+    words = read_words(root, quarto.get("lang"), (layers.get("lang") or section).where)
+    book, described = None, quarto.pop("book", None)
+    if described and quarto["project"].get("type") == "book":
+        book = read_book(described, words("Appendices"))
+        quarto["website"] = merged(book.website, quarto["website"])
 
     def text(key: str, default: str = "") -> str:
         return fields[key].text() if key in fields else default
@@ -88,7 +106,11 @@ def read_settings(root: Path) -> Settings:
     logo = text("logo").replace("\\", "/")
     if logo and not (root / logo).is_file():
         raise fields["logo"].error(f"There is no file '{logo}'.")
-    url = text("url") or "".join(_texts(website, "site-url")) or os.environ.get("COURSE_URL", "")
+    url = (
+        text("url")
+        or str(quarto["website"].get("site-url") or "")
+        or os.environ.get("COURSE_URL", "")
+    )
     if "url" in fields and not re.fullmatch(r"https?://\S+", url):
         raise fields["url"].error("The address must begin with https:// and hold no spaces.")
     return Settings(
@@ -101,19 +123,40 @@ def read_settings(root: Path) -> Settings:
         dark_colour=_colour(fields["dark-colour"]) if "dark-colour" in fields else "",
         runtime=Runtime(_choice(fields, "runtime", tuple(Runtime))),
         time_limit=_seconds(fields["time-limit"]) if "time-limit" in fields else 300,
-        pages=_texts(fields, "pages"),
-        drafts=_texts(website, "drafts"),
+        pages=layers.texts("course", "pages"),
+        plain=layers.texts("course", "plain"),
+        as_quarto=_choice(fields, "layout", ("course", "quarto")) == "quarto",
+        stored_outputs=_choice(fields, "outputs", ("run", "stored")) == "stored",
+        book=book,
+        profiles=profiles,
         publish_to=text("publish-to"),
         public_sources=_choice(fields, "sources", ("private", "public")) == "public",
-        output_dir="_site",
+        output_dir=_replaceable(root, layers),
         runs_beside_page=_choice(project, "execute-dir", ("project", "file")) == "file",
-        words=read_words(root, quarto.get("lang"), top.get("lang", document).where),
+        words=words,
         quarto=quarto,
+        layers=layers,
     )
 
 
-def _texts(fields: dict[str, Value], key: str) -> tuple[str, ...]:
-    return tuple(item.text() for item in fields[key].items()) if key in fields else ()
+def output_dir(layers: Layers) -> str:
+    if (value := layers.get("project", "output-dir")) is None:
+        return "_site"
+    folder = resolve("", value.text())
+    if value.text().startswith("/") or re.match(r"\.|\w:|(code|data|_staff|_freeze)(/|$)", folder):
+        raise value.error("Every build replaces this folder whole. Name one such as _site or docs.")
+    return folder
+
+
+def _replaceable(root: Path, layers: Layers) -> str:
+    folder, value = root / output_dir(layers), layers.get("project", "output-dir")
+    names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
+    if value and names - {"CNAME", ".DS_Store"} and names.isdisjoint({".nojekyll", "site_libs"}):
+        raise value.error(
+            f"{folder.name}/ holds files but no built site, and a build would replace it whole. "
+            "Move them, or name another folder."
+        )
+    return output_dir(layers)
 
 
 def _colour(value: Value) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,9 +13,10 @@ from urllib.parse import quote
 from coursesite.cache import digest
 from coursesite.errors import CourseError, Location
 from coursesite.reading.inline import as_markdown
+from coursesite.reading.layers import merged
 from coursesite.reading.markdown import Line
 from coursesite.reading.pages import Format, Page
-from coursesite.rendering.project import merged, title_markdown
+from coursesite.rendering.navigation import Navigation, page_title
 from coursesite.visibility.audience import Edition
 
 STATIC = "site_libs/course"
@@ -50,7 +52,8 @@ class Document:
         return digest(self.page.path, self.front, self.cells)
 
     def notebook(self, formats: Iterable[Format]) -> dict[str, Any]:
-        front = self.front | {"format": {name: self.front["format"][name] for name in formats}}
+        names = (self.page.targets[kind].name for kind in formats)
+        front = self.front | {"format": {name: self.front["format"][name] for name in names}}
         header = f"---\n{json.dumps(front, ensure_ascii=False)}\n---\n"
         first = {"cell_type": "raw", "metadata": {}, "source": header.splitlines(keepends=True)}
         return {"cells": [first, *self.cells], "metadata": {"kernelspec": _KERNEL, "front": front}}
@@ -64,29 +67,65 @@ class Document:
 def front_matter(page: Page, edition: Edition, *, has_maths: bool) -> dict[str, Any]:
     settings = edition.course.settings
     own = {key: value for key, value in page.front.items() if key != "resources"}
+    if settings.book and page.stem == "index":
+        own |= {key: value for key, value in settings.book.title_page.items() if key != "title"}
     if "`{python}" in page.title + json.dumps(own):
         raise CourseError("Inline code can't run in the front matter.", Location(page.path, 1))
-    if own.get("date") in ("today", "now"):
-        own["date"] = str(edition.now.astimezone(edition.course.schedule.zone).date())
-    elif own.get("date") == "last-modified":
-        changed = (edition.course.root / page.path).stat().st_mtime
-        own["date"] = str(datetime.fromtimestamp(changed, edition.course.schedule.zone).date())
+    formats = {}
+    for kind, target in page.targets.items():
+        ours = _byline(page, edition) if kind is not Format.NOTES else {}
+        if kind is Format.SLIDES and (links := format_links(page, but=kind)):
+            ours["footer"] = links
+        ours = {key: value for key, value in ours.items() if key not in target.options}
+        if kind is not Format.PDF:
+            ours["include-in-header"] = [{"text": _head(page, edition, has_maths)}]
+        elif "echo" not in target.options:
+            ours["execute"] = {"echo": _shows_code(page, edition)}
+        options = merged(ours, own.get("format", {}).get(target.name, {}))
+        for key in ("footer", "subtitle"):
+            if isinstance(text := target.options.get(key), str) and "](" in text:
+                options[key] = Navigation(edition).in_text(text, page.path)
+        options |= _dates(target.options, page, edition)
+        formats[target.name] = options | {"output-file": posixpath.basename(target.path)}
+    # Quarto gives a page without a title no title block, and a deck no title slide.
+    untitled = settings.as_quarto and not page.heading.written
+    title = {"pagetitle" if untitled else "title": page_title(page, edition)}
+    return title | own | _dates(own, page, edition) | {"format": formats}
 
-    head = {"include-in-header": [{"text": _head(page, edition, has_maths)}]}
-    byline = {"subtitle": as_markdown(settings.title)} if "subtitle" not in own else {}
-    if settings.instructor and "author" not in own:
-        byline["author"] = as_markdown(settings.instructor)
-    formats = {
-        Format.NOTES: head,
-        Format.SLIDES: {
-            **head,
-            **byline,
-            "output-file": posixpath.basename(page.output(Format.SLIDES)),
-            "footer": format_links(page, but=Format.SLIDES),
-        },
-        Format.PDF: byline,
-    }
-    return merged({"title": title_markdown(page.title), "format": formats}, own)
+
+def _byline(page: Page, edition: Edition) -> dict[str, Any]:
+    settings = edition.course.settings
+    byline = {"subtitle": settings.title, "author": settings.instructor}
+    if settings.as_quarto and not page.is_lecture:
+        return {}
+    return {key: as_markdown(text) for key, text in byline.items() if text}
+
+
+def _shows_code(page: Page, edition: Edition) -> bool:
+    """Whether the page on the web shows its code unfolded, so that its PDF should too."""
+    folds = page.options.get("code-fold", not edition.course.settings.as_quarto) is True
+    if page.formats[0] is Format.NOTES:
+        return bool(page.options.get("echo", True)) and not folds
+    return bool(page.options.get("echo", page.formats[0] is Format.PDF))
+
+
+def _dates(options: dict[str, Any], page: Page, edition: Edition) -> dict[str, Any]:
+    """Left to Quarto, these would keep the day on which the page was last rendered."""
+    zone, dates = edition.course.schedule.zone, {}
+    for key in ("date", "date-modified"):
+        given = options.get(key)
+        word = given.get("value") if isinstance(given, dict) else given
+        if word not in ("today", "now", "last-modified"):
+            continue
+        moment = edition.now.astimezone(zone)
+        if word == "last-modified":
+            moment = datetime.fromtimestamp((edition.course.root / page.path).stat().st_mtime, zone)
+        style = given.get("format") if isinstance(given, dict) else options.get("date-format")
+        # The time only where it shows, or every build would render the page again.
+        timed = word != "today" and re.search("HH?|hh?:", re.sub(r"\[.*?\]", "", str(style)))
+        value = f"{moment:%Y-%m-%dT%H:%M:00}" if timed else f"{moment:%Y-%m-%d}"
+        dates[key] = given | {"value": value} if isinstance(given, dict) else value
+    return dates
 
 
 def format_links(page: Page, *, but: Format, base: str = "") -> str:

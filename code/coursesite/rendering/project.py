@@ -1,67 +1,63 @@
 """The Quarto settings, theme and engine that every course gets."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 
 from coursesite.cache import write_whole
+from coursesite.reading.formats import Format, options_for
 from coursesite.reading.inline import as_markdown
-from coursesite.reading.pages import Format, Page
+from coursesite.reading.layers import as_list, merged
 from coursesite.reading.settings import Settings
+from coursesite.rendering.navigation import Navigation, title_markdown
 from coursesite.visibility.audience import Edition
 
 EXTENSION = ".course/extension"
 _STAFF_BANNER = '<div class="course-staff" role="note">Staff copy: do not publish</div>'
-
-
-def merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
-    """As Quarto merges settings: mappings key by key, and lists end to end."""
-    result = dict(base)
-    for key, value in over.items():
-        if isinstance(value, dict) and isinstance(result.get(key), dict):
-            value = merged(result[key], value)
-        elif isinstance(result.get(key), list):
-            added = value if isinstance(value, list) else [value]
-            value = result[key] + [item for item in added if item not in result[key]]
-        result[key] = value
-    return result
-
-
-def title_markdown(title: str) -> str:
-    """A title may hold maths, code and emphasis. Nothing in it is HTML, a citation or a list."""
-    pattern = r"(`[^`]*`|\$\S[^$]*\$)|[<>@&\[\]]|^[#+-]"
-    # As entities, because Quarto also puts titles into HTML without passing them through Pandoc.
-    escaped = re.sub(pattern, lambda match: match[1] or f"&#{ord(match[0])};", title)
-    return re.sub(r"^(\w{1,4})([.)]) ", lambda match: f"{match[1]}&#{ord(match[2])}; ", escaped)
+_LOOK: dict[Format, dict[str, Any]] = {
+    Format.NOTES: {"toc": True, "toc-depth": 2, "code-fold": True, "code-overflow": "wrap"},
+    Format.SLIDES: {
+        "width": 1280,
+        "height": 720,
+        "margin": 0.12,
+        "slide-number": "c/t",
+        "scrollable": False,
+        "search": False,
+    },
+    Format.PDF: {},
+}
 
 
 def configuration(edition: Edition) -> dict[str, Any]:
     """Our defaults under the instructor's own settings."""
     settings = edition.course.settings
-    own = dict(settings.quarto)
-    formats = own.get("format")
-    own["format"] = {
-        name: options
-        for name, options in (formats.items() if isinstance(formats, dict) else ())
-        if name in list(Format) and isinstance(options, dict)
+    own = {
+        key: value for key, value in settings.quarto.items() if key not in ("project", "website")
     }
-    own["project"] = {"type": "website"}
-    own["website"] = {key: value for key, value in own["website"].items() if key != "drafts"}
-    defaults = {
+    names = {t.name: kind for page in edition.pages for kind, t in page.targets.items()}
+    formats = {}
+    for name, kind in sorted((names | {kind.value: kind for kind in Format}).items()):
+        # A deck or an extension that was made for Quarto's defaults would not fit ours.
+        styled = name == kind and not settings.as_quarto
+        ours = _needed(kind, settings, edition.staff) | (_LOOK[kind] if styled else {})
+        formats[name] = _unless_set(ours, options_for(name, own))
+    defaults: dict[str, Any] = {
+        "project": {"type": "website"},
         "engines": [{"path": f"{EXTENSION}/engine.js"}],
         "filters": [
             {"at": "pre-ast", "path": f"{EXTENSION}/before.lua"},
             {"at": "pre-ast", "path": f"{EXTENSION}/paper.lua"},
             {"at": "post-render", "path": f"{EXTENSION}/after.lua"},
         ],
-        "execute": {"warning": False},
-        "format-links": False,
         "notebook-links": False,
         "lang": "en",
         "website": _website(edition),
-        "format": _formats(settings, edition.staff),
+        "format": formats,
     }
+    if settings.book:
+        defaults["filters"].insert(0, {"at": "pre-ast", "path": f"{EXTENSION}/chapters.lua"})
+    if not settings.as_quarto and "warning" not in own:
+        defaults["execute"] = {"warning": False}
     return merged(defaults, own)
 
 
@@ -88,80 +84,80 @@ def write_if_changed(path: Path, content: bytes) -> None:
 
 
 def _website(edition: Edition) -> dict[str, Any]:
-    settings = edition.course.settings
-    navbar: dict[str, Any] = {"search": True, "collapse": False}
-    footer = " · ".join(filter(None, (settings.title, settings.instructor)))
-    website = {
+    settings, navigation = edition.course.settings, Navigation(edition)
+    own = {k: v for k, v in settings.quarto["website"].items() if not k.startswith("draft")}
+    own = navigation.linked(own)
+    navbar: dict[str, Any] = {"search": True}
+    has_menu = isinstance(bar := own.get("navbar"), dict) and bool({"left", "right"} & bar.keys())
+    if not has_menu:
+        navbar["collapse"] = False
+    website: dict[str, Any] = {
         "title": title_markdown(settings.title),
         "navbar": navbar,
-        "sidebar": {"style": "floating", "search": False, "contents": _navigation(edition)},
         "search": {"location": "navbar", "type": "overlay"},
-        "page-navigation": True,
-        "bread-crumbs": False,
-        "page-footer": {"left": as_markdown(footer), "right": "[Licences](/licences.html)"},
     }
+    sidebars = as_list(own.get("sidebar", {}))
+    if any(isinstance(each, dict) and "contents" in each for each in sidebars):
+        own["sidebar"] = [{"style": "floating"} | each | {"search": False} for each in sidebars]
+    elif not (settings.as_quarto and has_menu):
+        contents = navigation.by_folder()
+        website["sidebar"] = {"style": "floating", "search": False, "contents": contents}
+    if settings.book or not settings.as_quarto:
+        website |= {"page-navigation": True, "bread-crumbs": False}
     if settings.logo:
         navbar |= {"logo": settings.logo, "logo-alt": "Logo"}
         website["favicon"] = settings.logo
+    website = merged(website, own) | {"page-footer": _footer(settings, own.get("page-footer"))}
     return website | ({"site-url": settings.url} if settings.url else {})
 
 
-def _navigation(edition: Edition) -> list[dict[str, Any]]:
-    """By built file and title, so that Quarto needs no other page to render one."""
-
-    def entry(page: Page) -> dict[str, Any]:
-        title = "Home" if page.stem == "index" else title_markdown(page.title)
-        remark = edition.withheld(page)
-        return {"text": f"{title} ({remark})" if remark else title, "href": f"/{page.output()}"}
-
-    sections: dict[str, list[dict[str, Any]]] = {"": [], "lectures": [], "labs": []}
-    for page in sorted(edition.pages, key=lambda page: page.stem != "index"):
-        if page.stem != "404":
-            sections.setdefault(page.section, []).append(entry(page))
-    return sections.pop("") + [
-        {"section": title_markdown(name.capitalize()), "contents": entries}
-        for name, entries in sections.items()
-        if entries
-    ]
+def _footer(settings: Settings, own: Any) -> dict[str, Any]:
+    """The licences of what the site ships stay linked, whatever else the footer holds."""
+    names = " · ".join(filter(None, (settings.title, settings.instructor)))
+    footer = {"center": own} if isinstance(own, str) else dict(own or {})
+    if not own or not settings.as_quarto:
+        footer.setdefault("left", as_markdown(names))
+    label, right = settings.words("Licences"), footer.get("right")
+    if isinstance(right, list):
+        return footer | {"right": [*right, {"text": label, "href": "/licences.html"}]}
+    return footer | {"right": " · ".join(filter(None, (right, f"[{label}](/licences.html)")))}
 
 
-def _formats(settings: Settings, staff: bool) -> dict[str, Any]:
+def _unless_set(defaults: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """Under a format's name, a default would outrank what the instructor set for all formats."""
+    given = own.keys() | ({"syntax-highlighting"} if "highlight-style" in own else set())
+    return {k: v for k, v in defaults.items() if k not in given or isinstance(v, list | dict)}
+
+
+def _needed(kind: Format, settings: Settings, staff: bool) -> dict[str, Any]:
     def theme(*names: str) -> list[str]:
         # Quarto reads the defaults of the last file first.
-        return ["default", *(f"{EXTENSION}/{name}.scss" for name in (*names, "colours"))]
+        return [f"{EXTENSION}/{name}.scss" for name in (*names, "colours")]
 
-    banner = {"include-after-body": [{"text": _STAFF_BANNER}]} if staff else {}
-    headers = ["paper", "staff"] if staff else ["paper"]
-    web = {"html-math-method": "mathml", "syntax-highlighting": "a11y", **banner}
-    return {
-        Format.NOTES: {
-            **web,
-            "theme": {"light": theme("notes", "shared"), "dark": theme("notes", "shared", "dark")},
-            "respect-user-color-scheme": True,
-            "toc": True,
-            "toc-depth": 2,
-            "code-fold": True,
-            "code-overflow": "wrap",
-        },
-        Format.SLIDES: {
-            **web,
-            "reference-section-title": "References",
-            "theme": theme("slides", "shared"),
-            "width": 1280,
-            "height": 720,
-            "margin": 0.12,
-            "slide-number": "c/t",
-            "scrollable": False,
-            "search": False,
-        },
-        Format.PDF: {
+    references = settings.words("References")
+    if kind is Format.PDF:
+        headers = ["paper", "staff"] if staff else ["paper"]
+        return {
             # Without other top-level headings, Quarto makes this one a paragraph.
-            "reference-section-title": "**References**",
+            "reference-section-title": f"**{references}**",
             "callout-icon": False,  # With conda-forge's Quarto it prints as an empty box.
-            "execute": {"echo": False},
             "margin": {"x": "1.1in", "y": "1in"},
             "citeproc": True,  # The same style of citation as on the web.
             "linkcolor": settings.colour,
             "include-in-header": [f"{EXTENSION}/{name}.typ" for name in headers],
+        }
+    banner = {"include-after-body": [{"text": _STAFF_BANNER}]} if staff else {}
+    web = {"html-math-method": "mathml", "syntax-highlighting": "a11y", **banner}
+    if kind is Format.SLIDES:
+        return web | {
+            "reference-section-title": references,
+            "course-theme": {"light": theme("slides", "shared")},
+        }
+    return web | {
+        "respect-user-color-scheme": True,
+        # The engine lays the instructor's own theme over this one.
+        "course-theme": {
+            "light": theme("notes", "shared"),
+            "dark": theme("notes", "shared", "dark"),
         },
     }

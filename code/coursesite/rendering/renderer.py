@@ -5,18 +5,22 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from coursesite.cache import Record, digest
 from coursesite.context import Context
 from coursesite.errors import Problems
 from coursesite.fingerprints import of_tool
+from coursesite.reading.layers import merged
 from coursesite.reading.pages import Format
 from coursesite.rendering import stage
-from coursesite.rendering.diagnosis import explain
+from coursesite.rendering.chapters import Chapters, with_numbers
+from coursesite.rendering.diagnosis import explain, refers_to_nothing
 from coursesite.rendering.document import Document
+from coursesite.rendering.inputs import listed_by, outside_files
 from coursesite.rendering.sources import Sources
-from coursesite.rendering.stage import Job, QuartoFailed
+from coursesite.rendering.stage import Job, QuartoFailed, Rendered
 from coursesite.tools.processes import WORKERS, side_by_side
 from coursesite.tools.quarto import find_quarto
 from coursesite.visibility.audience import Edition
@@ -31,9 +35,16 @@ class Renderer:
     ) -> None:
         settings = edition.course.settings
         self._sources, self._context = sources, context
+        self._chapters = Chapters(edition)
+        self._outside = outside_files(context.root, "", configuration)
         colours = (settings.colour, settings.dark_colour)
-        tools = (of_tool("rendering"), find_quarto().version, colours)
-        theme_key = digest(tools, sources.digests(sources.style_sheets))
+        tools = (of_tool("rendering"), find_quarto().version, colours, settings.profiles)
+        pages = edition.pages
+        named = (
+            path for page in pages for path in outside_files(context.root, page.path, page.front)
+        )
+        sheets = {path for path in (*self._outside, *named) if path.endswith(".scss")}
+        theme_key = digest(tools, sources.digests(sources.style_sheets | sheets))
         self._project = stage.Project(configuration, settings, theme_key)
         # Only the notes show the navigation, so a new title leaves slides and PDFs alone.
         bare = configuration | {"website": configuration["website"] | {"sidebar": None}}
@@ -43,8 +54,16 @@ class Renderer:
         }
 
     def jobs(self, document: Document, everything: Iterable[Document]) -> list[Job]:
-        needed = self._sources.needed_by(document.page.path, document.text)
-        listed = tuple(everything) if "listing" in document.front else ()
+        page, root = document.page, self._context.root
+        if chapter := self._chapters.front_matter(
+            page, document.front.get("title", ""), document.text
+        ):
+            document = replace(document, front=merged(document.front, chapter))
+        needed = self._sources.needed_by(page.path, document.text)
+        needed |= self._sources.digests(
+            self._outside | outside_files(root, page.path, document.front)
+        )
+        listed = listed_by(document, everything, root)
         for other in listed:
             needed |= self._sources.needed_by(other.page.path, other.text)
         variables = [
@@ -57,7 +76,32 @@ class Renderer:
         ]
 
     def records(self, jobs: list[Job], problems: Problems) -> list[Record]:
-        found = {job.key: self._context.cache.load(job.key) for job in jobs}
+        done = self._finished([job for job in jobs if not job.listed], problems)
+        built = {path: blob for _, record in done for path, blob in record.files.items()}
+        done += self._finished([_beside(job, built) for job in jobs if job.listed], problems)
+        for job, record in done:
+            for name in record.data.unresolved:
+                error = refers_to_nothing(name, job.document)
+                if not self._project.settings.as_quarto:
+                    problems.found.append(error)
+                elif job.format is job.document.page.formats[0]:
+                    self._context.say(f"warning {error}")
+        numbers = {label: n for _, record in done for label, n in record.data.numbers.items()}
+        return [
+            Record(record.data.search, self._numbered(job, record, numbers)) for job, record in done
+        ]
+
+    def _numbered(
+        self, job: Job, record: Record[Rendered], numbers: dict[str, str]
+    ) -> dict[str, str]:
+        if "course-labels" not in job.document.front or job.format is Format.PDF:
+            return record.files
+        cache = self._context.cache
+        page = with_numbers(cache.read(record.files[job.output]).decode(), numbers)
+        return record.files | {job.output: cache.put(page.encode())}
+
+    def _finished(self, jobs: list[Job], problems: Problems) -> list[tuple[Job, Record[Rendered]]]:
+        found = {job.key: self._context.cache.load(job.key, Rendered) for job in jobs}
         batches = _batches([job for job in jobs if found[job.key] is None])
         while batches:
             outcomes = side_by_side(self._render, batches, self._context.stop)
@@ -70,9 +114,9 @@ class Renderer:
                 else:
                     problems.found += explain(str(outcome), batch[0].document)
             batches = retries
-        return [record for job in jobs if (record := found[job.key])]
+        return [(job, record) for job in jobs if (record := found[job.key])]
 
-    def _render(self, batch: list[Job]) -> list[Record] | QuartoFailed:
+    def _render(self, batch: list[Job]) -> list[Record[Rendered]] | QuartoFailed:
         for jobs in _by_page(batch):
             names = ", ".join(posixpath.basename(job.output) for job in jobs)
             self._context.say(f"render  {jobs[0].document.page.path} → {names}")
@@ -83,6 +127,12 @@ class Renderer:
         for job, record in zip(batch, records, strict=True):
             self._context.cache.save(job.key, record)
         return records
+
+
+def _beside(job: Job, built: dict[str, str]) -> Job:
+    outputs = (document.page.output() for document in job.listed)
+    neighbours = {path: built[path] for path in outputs if path in built and path.endswith(".html")}
+    return replace(job, neighbours=neighbours, key=digest(job.key, neighbours))
 
 
 def _batches(jobs: list[Job]) -> list[list[Job]]:

@@ -5,18 +5,22 @@ cost of one page does not grow with the course.
 """
 
 import json
+import posixpath
 import re
 import shutil
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from coursesite.cache import Record
 from coursesite.context import Context
-from coursesite.reading.pages import Format
+from coursesite.reading.layers import FOLDER_FILES
+from coursesite.reading.pages import Format, Page
 from coursesite.reading.settings import Settings
+from coursesite.rendering.chapters import label_numbers
+from coursesite.rendering.diagnosis import unresolved
 from coursesite.rendering.diagrams import browser_for_diagrams
 from coursesite.rendering.document import Document
 from coursesite.rendering.helpers import install_helpers
@@ -27,7 +31,6 @@ from coursesite.tools.quarto import find_quarto
 
 # Plug-ins load their own files by computed names.
 _PLUG_IN = re.compile(r"site_libs/(quarto-contrib|revealjs/plugin)/[^/]+/")
-_UNRESOLVED = re.compile(r"Unable to resolve crossref|Citeproc: citation \S+ not found")
 
 
 class QuartoFailed(Exception):
@@ -44,10 +47,21 @@ class Job:
     key: str
     listed: tuple[Document, ...] = ()
     """The pages that a listing on this one can show."""
+    neighbours: dict[str, str] = field(default_factory=dict)
+    """Those pages as built, which give a listing its summaries and pictures: path -> digest."""
 
     @property
     def output(self) -> str:
         return self.document.page.output(self.format)
+
+
+@dataclass(frozen=True)
+class Rendered:
+    search: list[dict[str, Any]]
+    unresolved: list[str]
+    """The labels and citations that refer to nothing."""
+    numbers: dict[str, str]
+    """Label -> number, in a book."""
 
 
 def write_notebook(folder: Path, document: Document, formats: Iterable[Format]) -> None:
@@ -62,10 +76,12 @@ class Project:
     """A digest of all that a theme could import."""
 
 
-def render(jobs: list[Job], project: Project, context: Context) -> list[Record]:
+def render(jobs: list[Job], project: Project, context: Context) -> list[Record[Rendered]]:
     with TemporaryDirectory(prefix="course-stage-", ignore_cleanup_errors=True) as name:
-        folder = Path(name).resolve()
-        inputs = _set_up(folder, jobs, context.root)
+        # Deep enough that ../refs.bib has a place too.
+        depth = max((path.count("../") for job in jobs for path in job.sources), default=0)
+        folder = Path(name).resolve().joinpath(*["course"] * depth)
+        inputs = _set_up(folder, jobs, context)
         install_extension(folder, project.settings)
         install_helpers(folder, context)
         write_json(folder / "_quarto.yml", project.configuration)
@@ -75,48 +91,63 @@ def render(jobs: list[Job], project: Project, context: Context) -> list[Record]:
             kept_stylesheets(folder, project.theme_key) as themes,
             browser_for_diagrams(printed) as browser,
         ):
-            _run_quarto(folder, named, themes | browser, context)
+            profiles = {"QUARTO_PROFILE": ",".join(project.settings.profiles)}
+            log = _run_quarto(folder, named, themes | browser | profiles, context)
         sources = {path for job in jobs for path in job.sources}
         add_linked_files(folder / "_site", (job.output for job in jobs), folder, sources)
-        return _collect(folder / "_site", jobs, context)
+        return _collect(folder, jobs, log, context)
 
 
-def _set_up(folder: Path, jobs: list[Job], root: Path) -> list[str]:
+def _set_up(folder: Path, jobs: list[Job], context: Context) -> list[str]:
+    folder.mkdir(parents=True, exist_ok=True)
     # Without a .gitignore, Quarto starts git to learn whether it should write one.
     (folder / ".gitignore").touch()
     for path in {path for job in jobs for path in job.sources}:
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(root / path, folder / path)
-    documents = {d.page.stem: d for job in jobs for d in (*job.listed, job.document)}
-    for stem, document in documents.items():
+        # Each page's front matter holds the settings of its folders already.
+        if not Path(path).is_absolute() and posixpath.basename(path) not in FOLDER_FILES:
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(context.root / path, folder / path)
+    for job in jobs:
+        context.cache.export(job.neighbours, folder / "_site")
+    for document in {d.page.path: d for job in jobs for d in (*job.listed, job.document)}.values():
         formats = [job.format for job in jobs if job.document is document]
-        write_notebook(folder, document, formats or [Format.NOTES])
-        source = folder / f"{stem}.qmd"
+        write_notebook(folder, document, formats or document.page.formats[:1])
+        source, header = folder / _input(document.page), document.notebook([])["cells"][0]
         source.parent.mkdir(parents=True, exist_ok=True)
-        source.write_text("".join(document.notebook([])["cells"][0]["source"]), encoding="utf-8")
-    return list(dict.fromkeys(f"./{job.document.page.stem}.qmd" for job in jobs))
+        if source.suffix == ".ipynb":
+            write_json(source, {"cells": [header], "metadata": {}})
+        else:
+            source.write_text("".join(header["source"]), encoding="utf-8")
+    return list(dict.fromkeys(f"./{_input(job.document.page)}" for job in jobs))
+
+
+def _input(page: Page) -> str:
+    """With its own suffix, for listings' patterns and for links to the repository."""
+    return page.stem + posixpath.splitext(page.path)[1].lower()
 
 
 def _run_quarto(
     folder: Path, arguments: list[str], variables: dict[str, str], context: Context
-) -> None:
-    variables = variables | {"QUARTO_PROFILE": ""}
+) -> str:
     finished = find_quarto().run(
         "render", *arguments, folder=folder, variables=variables, stop=context.stop
     )
     log = finished.log.replace(f"{folder}/", "")
-    if finished.code or _UNRESOLVED.search(log):
+    if finished.code:
         raise QuartoFailed(log)
+    return log
 
 
-def _collect(site: Path, jobs: list[Job], context: Context) -> list[Record]:
+def _collect(folder: Path, jobs: list[Job], log: str, context: Context) -> list[Record[Rendered]]:
     """Each job's page and what it refers to, so that no record depends on its batch."""
+    site = folder / "_site"
     written = {path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file()}
     entries = json.loads((site / "search.json").read_bytes()) if "search.json" in written else []
     if missing := [job.output for job in jobs if job.output not in written]:
         raise QuartoFailed(f"ERROR: Quarto did not write {missing[0]}.")
     # Without a home page, Quarto writes one that redirects.
     others = written - {job.output for job in jobs}
+    others -= {path for job in jobs for path in job.neighbours}
     others -= {"index.html", "search.json", "sitemap.xml", "robots.txt"}
     mentions, records = Mentions(site, others.__contains__), []
     blobs: dict[str, str] = {}
@@ -129,10 +160,16 @@ def _collect(site: Path, jobs: list[Job], context: Context) -> list[Record]:
         for path in paths - blobs.keys():
             blobs[path] = context.cache.put((site / path).read_bytes())
         found = [entry for entry in entries if entry["href"].partition("#")[0] == job.output]
-        records.append(Record(found, {path: blobs[path] for path in sorted(paths)}))
+        front, numbers = job.document.front, {}
+        if "course-chapter" in front and job.format is Format.NOTES:
+            numbers = label_numbers(folder, _input(job.document.page), job.output, front)
+        rendered = Rendered(found, unresolved(log, job.document, site / job.output), numbers)
+        records.append(Record(rendered, {path: blobs[path] for path in sorted(paths)}))
     return records
 
 
 def stands_alone(job: Job) -> bool:
     """Listings and aliases write files that their page does not name."""
-    return job.format is Format.NOTES and not {"listing", "aliases"}.isdisjoint(job.document.front)
+    return job.format is not Format.PDF and not {"listing", "aliases"}.isdisjoint(
+        job.document.front
+    )

@@ -23,6 +23,55 @@ function useKeptStylesheets(session) {
   }
 }
 
+const listed = (value) => [value ?? []].flat();
+
+// Only here is a page's theme known whole, with those of its folders and its format's extension.
+function layeredTheme(ours, own, brand) {
+  if (own === "none" || own === "pandoc") return own;
+  const layered = (mode, theirs) => {
+    const names = listed(theirs).filter((name) => name !== "default");
+    return ["default", ...ours[mode], ...(names.includes("brand") ? [] : ["brand"]), ...names];
+  };
+  const pairs = listed(own).filter((entry) => typeof entry === "object");
+  const common = listed(own).filter((entry) => typeof entry === "string");
+  const inMode = (mode) => layered(mode, [...pairs.flatMap((pair) => listed(pair[mode])), ...common]);
+  // Colours that were chosen for one background would be unreadable on another.
+  const fitsDark = pairs.length > 0 || brand?.dark || (common.length === 0 && !brand?.light);
+  if (!ours.dark || !fitsDark) return inMode("light");
+  const darkFirst = Object.keys(pairs[0] ?? {})[0] === "dark";
+  const modes = darkFirst ? ["dark", "light"] : ["light", "dark"];
+  return Object.fromEntries(modes.map((mode) => [mode, inMode(mode)]));
+}
+
+// Has the last word on settings. notices.py tells the instructor of those that it overrules.
+function filterFormat(_source, _options, format) {
+  const { "course-theme": ours, ...metadata } = format.metadata;
+  if (ours) metadata.theme = layeredTheme(ours, metadata.theme, format.render.brand);
+  const pandoc = { ...format.pandoc, "embed-resources": false };
+  delete pandoc["self-contained"];
+  if (pandoc.to === "typst") {
+    // What is set for all formats may be HTML or LaTeX.
+    const foreign = (item) => /^\s*[<\\%]|\.(html?|tex|sty)$/i.test(item.text ?? item.file ?? item);
+    for (const key of ["include-in-header", "include-before-body", "include-after-body"]) {
+      if (pandoc[key]) pandoc[key] = listed(pandoc[key]).filter((item) => !foreign(item));
+    }
+  }
+  return {
+    ...format,
+    metadata,
+    pandoc,
+    execute: { ...format.execute, "keep-md": false, "keep-ipynb": false },
+    render: { ...format.render, "keep-typ": false, "format-links": false },
+  };
+}
+
+// A PDF keeps the code that its page shows unfolded.
+function withUnfoldedCode(cell) {
+  const has = (pattern) => cell.source.some((line) => pattern.test(line));
+  const unfolded = cell.cell_type === "code" && has(/^#\| code-fold: (false|"show")/);
+  return unfolded && !has(/^#\| echo:/) ? { ...cell, source: ["#| echo: true\n", ...cell.source] } : cell;
+}
+
 function launch(project) {
   const markdownOf = (file) => {
     const cells = prepared(project, file)?.cells.filter((cell) => cell.cell_type !== "code");
@@ -34,6 +83,7 @@ function launch(project) {
     const notebook = prepared(project, target.source);
     if (!notebook) throw new Error(`${target.source} is not a page of the student site.`);
     useKeptStylesheets(options.project?.temp?.baseDir);
+    if (format.pandoc.to === "typst") notebook.cells = notebook.cells.map(withUnfoldedCode);
     const assets = quarto.jupyter.assets(target.input, format.pandoc.to);
     const result = await quarto.jupyter.toMarkdown(notebook, {
       executeOptions: options,
@@ -72,6 +122,7 @@ function launch(project) {
       markdown: quarto.mappedString.fromString(markdownOf(file)),
       metadata: prepared(project, file)?.metadata.front ?? {},
     }),
+    filterFormat,
     execute,
     dependencies: async () => ({ includes: {} }),
     postprocess: async (options) => quarto.text.postProcessRestorePreservedHtml(options),
