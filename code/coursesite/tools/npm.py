@@ -37,7 +37,7 @@ class Pins:
 
         def fetch() -> Record[None]:
             say(f"Downloading {self.name}")
-            files = {path: cache.put(content) for path, content in self._install().items()}
+            files = {path: cache.put(content) for path, content in self.install().items()}
             if (found := digest(files)) != self.digest:
                 raise CourseError(
                     f"The download of {self.name} is not as pinned: its digest is {found}."
@@ -56,8 +56,8 @@ class Pins:
             notices += [content for path, content in files.items() if notice.fullmatch(path)]
         return b"\n\n".join(notices)
 
-    def _install(self) -> dict[str, bytes]:
-        """Deno follows npm's settings, and runs none of a package's scripts."""
+    def install(self) -> dict[str, bytes]:
+        """Unchecked and uncached. Deno follows npm's settings, and runs no package's scripts."""
         with TemporaryDirectory(prefix="course-npm-") as temporary:
             folder = Path(temporary)
             (folder / "package.json").write_text(json.dumps({"dependencies": self.versions}))
