@@ -122,7 +122,7 @@ def _pages_among(
         labs = set(matching(["/labs"], sources)) - set(matching(settings.plain, sources))
         return {*named, *settings.book.paths, *labs, *matching(["/404.*", "/index.*"], sources)}
     if any(not pattern.startswith("!") for pattern in render):
-        return named | set(matching(render, sources))
+        return named | set(matching([*render, "/index.*"], sources))
     return named | {path for path in sources if settings.as_quarto or _is_page(root, path)}
 
 

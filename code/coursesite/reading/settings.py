@@ -80,19 +80,24 @@ def read_settings(root: Path) -> Settings:
         raise CourseError(
             "The 'course:' section is missing. To add it, run: course init", Location(FILE_NAME, 1)
         )
+    # A project that moved in may have keys of its own there, which its pages print.
+    moved_in = layers.get("course", "layout")
+    known = (*KEYS, *(k for k in section.mapping() if moved_in and not did_you_mean(k, KEYS)))
     fields = {
         key.replace("color", "colour"): value
         for each in layers.all("course")
-        for key, value in each.mapping(KEYS).items()
+        for key, value in each.mapping(known).items()
     }
     if "title" not in fields:
         raise section.error("The course has no title. Add 'title: …' under 'course:'.")
     project = {k: v for each in layers.all("project") for k, v in each.mapping().items()}
     for value in (*layers.all("website"), *layers.all("book")):
         value.mapping()  # Refuses anything else.
-    ours = ("course", "profile", "packages", *PAGE_FLAGS)
+    ours = ("profile", "packages", *PAGE_FLAGS)
     quarto = {key: value for key, value in layers.data().items() if key.lower() not in ours}
     quarto |= {key: quarto.get(key) or {} for key in ("project", "website")}
+    if not moved_in:
+        quarto = {key: value for key, value in quarto.items() if key.lower() != "course"}
     quarto["format"] = for_quarto(quarto.get("format", {}))
     words = read_words(root, quarto.get("lang"), (layers.get("lang") or section).where)
     book, described = None, quarto.pop("book", None)
