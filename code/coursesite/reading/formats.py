@@ -24,7 +24,16 @@ _KINDS = {
 SHARED_WITH_LATEX = (
     *("toc", "toc-depth", "toc-title", "number-sections", "number-depth", "fontsize", "lang"),
     *("title", "subtitle", "author", "date", "date-format", "abstract", "bibliography", "csl"),
-    *("execute", "echo", "warning", "output-file", "fig-align", "fig-cap-location", "crossref"),
+    *(
+        "papersize",
+        "execute",
+        "echo",
+        "warning",
+        "output-file",
+        "fig-align",
+        "fig-cap-location",
+        "crossref",
+    ),
     *("tbl-cap-location", "shift-heading-level-by", "highlight-style", "syntax-highlighting"),
 )
 # These are read for their macros alone.
@@ -57,6 +66,8 @@ def for_quarto(formats: Mapping[str, dict[str, Any]]) -> dict[str, dict[str, Any
     for name, options in formats.items():
         if is_latex(name):
             shared = {key: value for key, value in options.items() if key in SHARED_WITH_LATEX}
+            if size := str(options.get("papersize", "")).lower().removesuffix("paper"):
+                shared["papersize"] = f"us-{size}" if size in ("letter", "legal") else size
             if headers := {key: options[key] for key in LATEX_HEADERS if key in options}:
                 shared["course-latex"] = headers
             result[Format.PDF] = merged(shared, result.get(Format.PDF, {}))

@@ -18,6 +18,7 @@ _OPTIONS = {
     "keep-ipynb": _NOT_KEPT,
     "keep-typ": _NOT_KEPT,
     "format-links": "a page's formats are linked under its title",
+    "html-math-method": "maths is drawn at build time, as MathJax draws it",
     "ipynb-filters": "notebooks are read as they are saved",
     "server": "the site is static. Write the app as a widget",
     "params": "set the values in the page's first chunk",

@@ -124,6 +124,7 @@ def read_page(root: Path, path: str, settings: Settings) -> Page:
     thaws = settings.stored_outputs and options.get("freeze") and role != "labs" and not stored
     if thaws and (frozen := read_frozen(root, path, lines)):
         lines, front, stored = frozen.lines, merged(front, frozen.includes), True
+        options["eval"] = False  # What is left of its chunks is there to be read.
     is_deck = next(iter(built)) is Format.SLIDES
     heading, lines = find_heading(path, local.get("title"), lines, in_body=not is_deck)
     return Page(

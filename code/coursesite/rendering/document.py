@@ -64,7 +64,7 @@ class Document:
         return next(places, Location(self.page.path))
 
 
-def front_matter(page: Page, edition: Edition, *, has_maths: bool) -> dict[str, Any]:
+def front_matter(page: Page, edition: Edition, *, has_maths: bool = False) -> dict[str, Any]:
     settings = edition.course.settings
     own = {key: value for key, value in page.front.items() if key != "resources"}
     if settings.book and page.stem == "index":
@@ -78,7 +78,7 @@ def front_matter(page: Page, edition: Edition, *, has_maths: bool) -> dict[str, 
             ours["footer"] = links
         ours = {key: value for key, value in ours.items() if key not in target.options}
         if kind is not Format.PDF:
-            ours["include-in-header"] = [{"text": _head(page, edition, has_maths)}]
+            ours["include-in-header"] = [{"text": _head(page, edition)}]
         elif "echo" not in target.options:
             ours["execute"] = {"echo": _shows_code(page, edition)}
         options = merged(ours, own.get("format", {}).get(target.name, {}))
@@ -140,9 +140,9 @@ def format_links(page: Page, *, but: Format, base: str = "") -> str:
     return " ".join(links)
 
 
-def _head(page: Page, edition: Edition, has_maths: bool) -> str:
+def _head(page: Page, edition: Edition) -> str:
     static = page.to_root + STATIC
-    fonts = ["sans", "sans-italic", "serif", *(["maths"] if has_maths else [])]
+    fonts = ["sans", "sans-italic", "serif"]
     tags = [
         *(f'<link rel="preload" as="font" href="{static}/{f}.woff2" crossorigin>' for f in fonts),
         f'<link rel="stylesheet" href="{static}/site.css">',

@@ -147,7 +147,7 @@ def _needed(kind: Format, settings: Settings, staff: bool) -> dict[str, Any]:
             "include-in-header": [f"{EXTENSION}/{name}.typ" for name in headers],
         }
     banner = {"include-after-body": [{"text": _STAFF_BANNER}]} if staff else {}
-    web = {"html-math-method": "mathml", "syntax-highlighting": "a11y", **banner}
+    web = {"syntax-highlighting": "a11y", **banner}
     if kind is Format.SLIDES:
         return web | {
             "reference-section-title": references,

@@ -48,6 +48,8 @@ function filterFormat(_source, _options, format) {
   const { "course-theme": ours, ...metadata } = format.metadata;
   if (ours) metadata.theme = layeredTheme(ours, metadata.theme, format.render.brand);
   const pandoc = { ...format.pandoc, "embed-resources": false };
+  // Maths is drawn at build time, and any other method would load a script for it.
+  if (pandoc.to !== "typst") pandoc["html-math-method"] = "mathml";
   delete pandoc["self-contained"];
   if (pandoc.to === "typst") {
     // What is set for all formats may be HTML or LaTeX.
