@@ -14,11 +14,16 @@ from support import ROOT
 
 # A part of coursesite may import only those before it.
 LAYERS = [
-    *("errors", "cache", "fingerprints", "tools", "reading", "context", "runtime", "widgets"),
-    *("labs", "visibility", "execution", "rendering", "assembly", "preparation", "build"),
-    *("hooks", "commands", "cli", "__main__"),
+    *("errors", "cache", "fingerprints", "language", "tools", "reading", "context", "runtime"),
+    *("widgets", "labs", "visibility", "execution", "rendering", "assembly", "drafts"),
+    *("preparation", "build", "hooks", "grading", "preview", "commands", "cli", "__main__"),
 ]
-MAY_IMPORT = {"causalstats": set(), "coursesite": set(), "lessons": {"causalstats"}}
+MAY_IMPORT = {
+    "causalstats": set(),
+    "labkit": set(),
+    "coursesite": {"labkit"},
+    "lessons": {"causalstats", "labkit"},
+}
 
 
 def imports_under(folder):
@@ -34,7 +39,7 @@ def imports_under(folder):
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_packages_import_one_way(package):
     used = {name.split(".")[0] for _, name in imports_under(package)}
-    assert used & MAY_IMPORT.keys() == {package} | MAY_IMPORT[package]
+    assert used & MAY_IMPORT.keys() <= {package} | MAY_IMPORT[package]
 
 
 def test_the_stages_of_a_build_import_one_way():

@@ -93,6 +93,17 @@ class Cache:
             self._intact.add(blob)
         return blob
 
+    def put_file(self, source: Path) -> str:
+        """As `put`, without holding the content in memory."""
+        partial = self.path(f".{uuid.uuid4().hex}.partial")
+        partial.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, partial)
+        blob = digest_file(partial)
+        assert blob
+        partial.replace(self.path(blob))
+        self._intact.add(blob)
+        return blob
+
     def export(self, files: dict[str, str], folder: Path) -> None:
         for name, blob in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -117,6 +128,9 @@ class Cache:
     def save(self, key: str, record: Record[Data]) -> None:
         body = msgspec.json.encode(record)
         write_whole(self.folder / "records" / key, digest_bytes(body).encode() + b"\n" + body)
+
+    def forget(self, key: str) -> None:
+        (self.folder / "records" / key).unlink(missing_ok=True)
 
     def remember(
         self, key: str, compute: Callable[[], Record[Data]], shape: type[Data] | None = None

@@ -1,6 +1,7 @@
 """The `course` command. Each subcommand imports only what it needs, so that all start fast."""
 
 import os
+import signal
 import sys
 import time
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ import typer
 from coursesite.build import Request
 from coursesite.build import build as build_site
 from coursesite.context import Runtime
-from coursesite.errors import CourseError
+from coursesite.errors import CourseError, explained
 from coursesite.reading.dates import spoken
 from coursesite.reading.settings import find_root
 
@@ -42,10 +43,13 @@ def say(line: str) -> None:
 def _reporting() -> Iterator[None]:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    # Children have no terminal of their own, so we must live to end them.
+    for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
+        signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
         yield
     except (CourseError, OSError) as error:
-        typer.secho(str(error), fg="red", err=True)
+        typer.secho(explained(error), fg="red", err=True)
         raise typer.Exit(1) from None
 
 
@@ -68,6 +72,15 @@ def new(
     with _reporting():
         new_course(folder, example=example)
     say(f"Wrote a course to {folder}. Go there and run: course preview")
+
+
+@app.command()
+def init() -> None:
+    """Take in the Quarto project, or the pages and notebooks, of this folder. No page changes."""
+    from coursesite.commands.init import init_course
+
+    with _reporting():
+        init_course(Path.cwd(), say)
 
 
 @app.command()

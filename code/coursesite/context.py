@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
+from uuid import uuid4
 
 from coursesite.cache import Cache
 from coursesite.errors import Stopped
+from coursesite.language import Words
 from coursesite.reading.markdown import Node
 from coursesite.reading.settings import Runtime
 
@@ -24,6 +26,9 @@ class Context:
     """Shows a line of progress."""
     stop: Event = field(default_factory=Event)
     """Set when the build's result is no longer wanted."""
+    words: Words = field(default_factory=Words)
+    session: str = field(default_factory=lambda: uuid4().hex)
+    """What can't be tracked, such as the network, counts as unchanged within one of these."""
 
     def check_stop(self) -> None:
         if self.stop.is_set():

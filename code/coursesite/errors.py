@@ -1,9 +1,13 @@
 """Errors that an instructor can mend. They print without a traceback."""
 
+import errno
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
+from pathlib import Path
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +52,15 @@ class Problems:
     def stop_if_any(self) -> None:
         if self.found:
             raise CourseError("\n".join(dict.fromkeys(map(str, self.found))))
+
+
+def explained(error: CourseError | OSError) -> str:
+    if not isinstance(error, OSError) or error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        return str(error)
+    # A failed write seldom says where it was going.
+    places = (Path.cwd(), Path(tempfile.gettempdir()), Path.home())
+    path = error.filename2 or error.filename or min(places, key=lambda p: shutil.disk_usage(p).free)
+    return f"The disk that holds {path} is full. Make room there, and try again."
 
 
 def did_you_mean(typed: str, choices: Iterable[str]) -> str:

@@ -1,9 +1,11 @@
 """The life of one page's Jupyter kernel, in a process of its own."""
 
+import gc
 import json
 import multiprocessing
 import os
 import re
+import signal
 import sys
 import threading
 import traceback
@@ -11,17 +13,37 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+from coursesite.execution import probes
+from coursesite.execution.journal import Journal
 from coursesite.execution.tracking import Tracker
 
 # Above this a drawing has so many marks that a picture is lighter.
 MAX_SVG_BYTES = 300_000
 _PIXELS_PER_POINT = 96 / 72
+_BESIDE_THE_PAGE = (
+    ". It lies beside the page, but code runs from the course's root. Give the path from there, "
+    "or set 'execute-dir: file' under 'project' in _quarto.yml."
+)
 
 
-def serve(root: Path, connection_file: Path, ready: Connection) -> None:
+_tracker: Tracker
+
+
+def serve(
+    root: Path, folder: Path, journal: Journal, variables: dict[str, str], ready: Connection
+) -> None:
+    """`folder` is where the code works."""
+    global _tracker
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    os.chdir(root)
-    os.environ["IPYTHONDIR"] = str(connection_file.parent)  # None of the user's start-up files.
+    if sys.platform != "win32":
+        os.setsid()  # So that whatever the page starts can be ended with it.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+        # Only a forked worker knows the functions that a chunk defines.
+        multiprocessing.set_start_method("fork", force=True)
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(variables, IPYTHONDIR=str(journal.folder))  # No start-up files of the user's.
     sys.path.insert(0, str(root / "code"))
     sys.modules["debugpy"] = None  # type: ignore[assignment]  # Slow to import, and of no use.
     if numpy := sys.modules.get("numpy"):
@@ -36,7 +58,7 @@ def serve(root: Path, connection_file: Path, ready: Connection) -> None:
     config.InlineBackend.rc = {"svg.hashsalt": "course"}
     app = IPKernelApp.instance(
         config=config,
-        connection_file=str(connection_file),
+        connection_file=str(connection_file(journal)),
         capture_fd_output=False,
         log_level="ERROR",
     )
@@ -44,13 +66,25 @@ def serve(root: Path, connection_file: Path, ready: Connection) -> None:
     app.initialize(["--colors=nocolor"])
     formatter = app.shell.display_formatter.mimebundle_formatter  # type: ignore[union-attr]
     formatter.for_type_by_name("matplotlib.figure", "Figure", _figure)
-    Tracker(root).start()
+    if folder != root:
+        sys.path.insert(0, str(folder))
+    _tracker = Tracker(root, journal)
+    probes.install(_tracker)
     if Path("matplotlibrc").is_file() and (matplotlib := sys.modules.get("matplotlib")):
         matplotlib.rc_file("matplotlibrc")
     shell: Any = app.shell
-    shell.events.register("pre_run_cell", lambda c: Tracker.active.note_named_files(c.raw_cell))
+    shell.events.register("pre_run_cell", lambda cell: _before_chunk(shell, cell.raw_cell))
+    gc.freeze()  # So that `finish` has little to look through.
     ready.send(True)
     app.start()
+
+
+def connection_file(journal: Journal) -> Path:
+    return journal.folder / "kernel.json"
+
+
+def _before_chunk(shell: Any, code: str) -> None:
+    _tracker.source(shell.transform_cell(code))
 
 
 class Reply:
@@ -63,21 +97,25 @@ class Reply:
         return self._text
 
 
-def inline(value: Any) -> Reply:
+def inline(code: str, value: Any) -> Reply:
+    _tracker.source(code)
     for method in ("_repr_markdown_", "_repr_latex_"):
         if type(value).__module__.startswith(("IPython", "sympy")) and hasattr(value, method):
             return Reply({"markdown": getattr(value, method)()})
     return Reply({"text": str(value)})
 
 
-def used() -> Reply:
-    return Reply(Tracker.active.report())
+def finish() -> Reply:
+    """Closes the files that the page left open, as Python does when it ends."""
+    vars(sys.modules["__main__"]).clear()
+    gc.collect()
+    return Reply(None)
 
 
-def failure() -> Reply:
+def failure(page: str) -> Reply:
     """The last error's line in its chunk, its cause, and its place in the course's modules."""
     error: Any = sys.last_value
-    root = Tracker.active.root
+    root = _tracker.root
     frames = traceback.extract_tb(error.__traceback__)
     in_chunks = [frame for frame in frames if re.search(r"ipykernel_\d+|<ipython", frame.filename)]
     cause = f"{type(error).__name__}: {error}".removesuffix(": ")
@@ -87,6 +125,10 @@ def failure() -> Reply:
     own = [frame for frame in frames if Path(frame.filename).is_relative_to(root / "code")]
     if isinstance(error, AssertionError) and not str(error) and frames:
         cause += f": {frames[-1].line}"
+    if isinstance(error, FileNotFoundError) and error.filename:
+        beside = (root / page).parent / os.fsdecode(error.filename)
+        if beside.exists() and Path.cwd() == root:
+            cause += _BESIDE_THE_PAGE
     if own:
         cause += f" (in {Path(own[-1].filename).relative_to(root).as_posix()}:{own[-1].lineno})"
     return Reply([line, cause])

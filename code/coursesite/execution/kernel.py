@@ -3,15 +3,14 @@
 import json
 import multiprocessing
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from multiprocessing.connection import wait
-from pathlib import Path
 from queue import Empty
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from jupyter_client.blocking.client import BlockingKernelClient
@@ -19,8 +18,11 @@ from jupyter_client.blocking.client import BlockingKernelClient
 from coursesite.context import Context
 from coursesite.errors import CourseError, Location
 from coursesite.execution import inside
+from coursesite.execution.inputs import kernel_variables
+from coursesite.execution.journal import Journal
 from coursesite.execution.outputs import outputs_from
 from coursesite.execution.script import Step
+from coursesite.execution.task import Task
 from coursesite.tools.processes import kill_tree
 
 MAX_OUTPUT_MB = 50
@@ -31,10 +33,7 @@ _LIBRARIES = ["pandas", "matplotlib.pyplot", "scipy.stats", "formulaic", "great_
 
 @cache
 def _launcher() -> Any:
-    os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
-    # The same order of sets and of sums on every run and machine; pages share the cores.
-    os.environ["PYTHONHASHSEED"] = "0"
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.update(kernel_variables())
     return multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
 
 
@@ -43,28 +42,42 @@ def preload(*, libraries: bool) -> None:
     modules = [inside.__name__, "ipykernel.kernelapp", *(_LIBRARIES if libraries else [])]
     if sys.platform == "linux":
         _launcher().set_forkserver_preload(modules)
-        from multiprocessing import forkserver
+        from multiprocessing import forkserver, resource_tracker
 
-        forkserver.ensure_running()
+        resource_tracker.ensure_running()  # Its start would undo the mask below.
+
+        # It and the kernels inherit this, and we end them ourselves.
+        with _deaf_to_interrupts():
+            forkserver.ensure_running()
 
 
-def run_steps(steps: list[Step], context: Context) -> tuple[list[Any], dict[str, str | None]]:
-    """One result for each step, and the state of everything that the code read."""
-    with _kernel(context) as kernel:
-        results = [kernel.run(step) for step in steps]
-        return results, kernel.ask("used()", steps[-1].places[-1])
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def run_steps(task: Task, journal: Journal, context: Context) -> list[Any]:
+    """One result for each step."""
+    with _kernel(task, journal, context) as kernel:
+        results = [kernel.run(step, task.page) for step in task.steps]
+        kernel.ask("finish()", task.steps[-1].places[-1])
+        return results
 
 
 class _Kernel:
     def __init__(self, client: Any, is_alive: Callable[[], bool], context: Context) -> None:
         self._client, self._is_alive, self._context = client, is_alive, context
 
-    def run(self, step: Step) -> Any:
+    def run(self, step: Step, page: str) -> Any:
         if step.inline:
-            return self.ask(f"inline(({step.code}\n))", step.places[0])
+            return self.ask(f"inline({step.code.strip()!r}, ({step.code}\n))", step.places[0])
         reply, messages = self._request(step.code, step.places[0])
         if reply["status"] != "ok" and not step.may_fail:
-            line, cause = self.ask("failure()", step.places[0])
+            line, cause = self.ask(f"failure({page!r})", step.places[0])
             raise CourseError(cause, step.places[min(line, len(step.places)) - 1])
         outputs = outputs_from(messages)
         for output in outputs:
@@ -116,25 +129,26 @@ class _Kernel:
 
 
 @contextmanager
-def _kernel(context: Context) -> Iterator[_Kernel]:
-    with TemporaryDirectory(prefix="course-kernel-", ignore_cleanup_errors=True) as folder:
-        connection_file = Path(folder, "kernel.json")
-        started, ready = _launcher().Pipe(duplex=False)
-        process = _launcher().Process(
-            target=inside.serve, args=(context.root, connection_file, ready)
-        )
-        process.start()
-        client = BlockingKernelClient()
-        try:
-            if started not in wait([started, process.sentinel]):
-                raise CourseError("The Jupyter kernel did not start, for the reason above.")
-            client.load_connection_file(str(connection_file))
-            client.start_channels(stdin=False, hb=False, control=False)
-            # Output is lost until the subscription has taken effect.
-            while process.is_alive() and not client.iopub_channel.socket.poll(20):
-                client.kernel_info()
-            yield _Kernel(client, process.is_alive, context)
-        finally:
-            kill_tree(process.pid)
-            process.join()
-            client.context.destroy(linger=0)
+def _kernel(task: Task, journal: Journal, context: Context) -> Iterator[_Kernel]:
+    started, ready = _launcher().Pipe(duplex=False)
+    folder = context.root / task.folder
+    process = _launcher().Process(
+        target=inside.serve, args=(context.root, folder, journal, kernel_variables(), ready)
+    )
+    process.start()
+    client = BlockingKernelClient()
+    try:
+        while not (signs := wait([started, process.sentinel], timeout=0.1)):
+            context.check_stop()
+        if started not in signs:
+            raise CourseError("The Jupyter kernel did not start, for the reason above.")
+        client.load_connection_file(str(inside.connection_file(journal)))
+        client.start_channels(stdin=False, hb=False, control=False)
+        # Output is lost until the subscription has taken effect.
+        while process.is_alive() and not client.iopub_channel.socket.poll(20):
+            client.kernel_info()
+        yield _Kernel(client, process.is_alive, context)
+    finally:
+        kill_tree(process.pid)
+        process.join()
+        client.context.destroy(linger=0)

@@ -1,160 +1,155 @@
-"""Runs inside a kernel, and records what the page's code reads."""
+"""Runs inside a kernel, and puts in the journal the state of each thing that the code touches."""
 
-import ast
+import glob
 import os
+import shutil
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import wraps
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from types import CodeType, ModuleType
 from typing import Any
 
-from coursesite.execution import inputs
+from coursesite.execution import inputs, syntax
+from coursesite.execution.inputs import Condition
+from coursesite.execution.journal import Action, Entry, Journal, time_stamp
 from coursesite.fingerprints import package_folders
 
-_WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT
-_STARTS_PROGRAM = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.fork", "os.forkpty"}
-_SYSTEM = (
-    "/proc",
-    "/sys",
-    "/dev",
-    "/etc",
-    "/usr/share",
-    "/usr/lib",
-    "~/.cache",
-    "~/Library/Caches",
-)
-
-
-class _FromSource(SourceFileLoader):
-    """Python trusts a .pyc whose source has the same size and time stamp. We don't."""
-
-    def get_code(self, fullname: str) -> CodeType:
-        source = self.get_data(self.path)
-        Tracker.active.note_named_files(source)
-        return self.source_to_code(source, self.path)
+# A larger file is not copied before a page changes it, so that change can't be undone.
+MAX_COPY_BYTES = 500_000_000
+_MOST_ARGUMENTS = 1000
+_SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/usr/share", "/usr/lib")
+_CACHES = ("~/.cache", "~/Library/Caches", "~/AppData/Local")
 
 
 class Tracker:
-    active: "Tracker"
-
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        self._seen: dict[str, str | None] = {}
-        self._written: set[str] = set()
+    def __init__(self, root: Path, journal: Journal) -> None:
+        self.root, self._journal = root, journal
+        self._noted: set[tuple[Action, str]] = set()
         self._busy = threading.local()
-        installed = {sys.prefix, sys.base_prefix, *package_folders(), *_SYSTEM}
-        folders = [Path(folder).expanduser() for folder in installed] + [root / ".course"]
-        self._ignored = tuple(f"{f}{os.sep}" for f in folders if not root.is_relative_to(f))
+        installed = (sys.prefix, sys.base_prefix, *package_folders(), *_SYSTEM)
+        self._ignored = self._prefixes(*installed, root / ".course", journal.folder)
+        self._caches = self._prefixes(*_CACHES, os.environ.get("XDG_CACHE_HOME") or "~/.cache")
 
-    def start(self) -> None:
-        Tracker.active = self
-        sys.addaudithook(self._on_event)
-        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
-        # These raise no audit event, and os.path.exists and pathlib are built on them.
-        for name in ("stat", "lstat", "access"):
-            original = getattr(os, name)
-            setattr(os, name, watched := self._watching(original))
-            for group in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
-                if original in group:
-                    group.add(watched)
+    def is_installed(self, path: str) -> bool:
+        return self._name(path) is None
 
-    def report(self) -> dict[str, str | None]:
-        self._busy.now = True
-        # The page's own products count as they are now, so that losing one runs it again.
-        products = (name for name in self._written if not Path(name.partition(":")[2]).anchor)
-        return {name: inputs.state_of(self.root, name) for name in products} | self._seen
+    def file(self, action: Action, path: Any) -> None:
+        with self._quietly() as outermost:
+            if outermost and not isinstance(path, int) and (name := self._name(path)):
+                self._file(action, name)
 
-    def note(self, kind: str, path: object = None, *, written: bool = False) -> None:
-        if getattr(self._busy, "now", False) or isinstance(path, int):
+    def fact(self, action: Action, name: str) -> None:
+        with self._quietly() as outermost:
+            if outermost and self._is_new(action, name):
+                self._add(action, name)
+
+    def unseen(self, condition: Condition | None = None) -> None:
+        """Something runs that can't be watched."""
+        self.fact(Action.SURVEY, inputs.WHOLE_COURSE)
+        if condition:
+            self.fact(Action.CONDITION, condition)
+
+    def source(self, code: str | bytes) -> None:
+        """The course's own code, before it runs."""
+        nodes = syntax.nodes_in(code)
+        if syntax.reads_clock(nodes):
+            self.fact(Action.CONDITION, Condition.DATE)
+        with self._quietly():
+            for text in syntax.file_names(nodes):
+                if os.path.isfile(text) and (name := self._name(text)):  # noqa: PTH113
+                    self._file(Action.GLANCE, name)
+
+    def arguments(self, value: object) -> None:
+        """What goes to a compiled library: paths, folders, patterns and queries that hold them."""
+        if isinstance(value, list | tuple | dict):
+            for item in list(value.values() if isinstance(value, dict) else value)[
+                :_MOST_ARGUMENTS
+            ]:
+                self.arguments(item)
+        elif isinstance(value, str | os.PathLike):
+            text = os.fsdecode(value)
+            if "://" in text and "file://" not in text:
+                self.fact(Action.CONDITION, Condition.NETWORK)
+            for word in syntax.names_in(text) | ({text} if " " not in text else set()):
+                self._handed_over(os.path.expanduser(word))  # noqa: PTH111
+
+    def _handed_over(self, path: str) -> None:
+        if not path:
             return
-        self._busy.now = True
+        # Going through the folders has the hooks note their listings.
+        if glob.has_magic(path):
+            found = glob.glob(path, recursive=True)  # noqa: PTH207
+        elif os.path.isdir(path):  # noqa: PTH112
+            found = [str(file) for file in Path(path).rglob("*") if file.is_file()]
+        else:
+            found = [path]
+        for file in found:
+            self.file(Action.UPDATE, file)
+
+    def _file(self, action: Action, name: str) -> None:
+        if (Action.REPLACE, name) not in self._noted and self._is_new(action, name):
+            self._add(action, name)
+
+    def _is_new(self, action: Action, name: str) -> bool:
+        is_new = (action, name) not in self._noted
+        self._noted.add((action, name))
+        return is_new
+
+    def _add(self, action: Action, name: str) -> None:
+        if action is Action.SURVEY:
+            entry = Entry(action, name, members=inputs.members_of(self.root, name))
+        elif action in (Action.VARIABLE, Action.CONDITION, Action.MAKE_FOLDER):
+            entry = Entry(action, name)
+        else:
+            path, state = self.root / name, inputs.state_of(self.root, name)
+            if action in (Action.REPLACE, Action.UPDATE) and not inputs.is_outside(name):
+                # A write fails without its folder, which another page may make.
+                self._file(Action.GLANCE, Path(name).parent.as_posix())
+                with suppress(OSError):
+                    if path.stat().st_size <= MAX_COPY_BYTES:
+                        shutil.copyfile(path, self._journal.copy_of(state))
+            entry = Entry(action, name, state, time_stamp(path), time.time_ns())
+        self._journal.add(entry)
+
+    @contextmanager
+    def _quietly(self) -> Iterator[bool]:
+        """Our own looking is not the page's. Yields false within another such block."""
+        was_busy, self._busy.now = getattr(self._busy, "now", False), True
         try:
-            name = kind if path is None else self._name(kind, path)
-            if name and name not in self._seen and name not in self._written:
-                if written:
-                    self._written.add(name)
-                else:
-                    self._seen[name] = inputs.state_of(self.root, name)
-        except (OSError, ValueError, TypeError):
+            yield not was_busy
+        except (ValueError, TypeError):
             pass  # The page's own call gets the same bad path, and reports it.
         finally:
-            self._busy.now = False
+            self._busy.now = was_busy
 
-    def note_named_files(self, source: str | bytes) -> None:
-        """Readers written in C can't be seen, so any text that could name a file counts."""
-        with suppress(SyntaxError, ValueError):
-            for node in ast.walk(ast.parse(source)):
-                if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                    text = node.value
-                    for word in {text, *text.replace('"', "'").split("'")}:
-                        if "." in word and len(word) < 250 and "\n" not in word:
-                            self._note_if_file(word)
+    def _prefixes(self, *folders: str | Path) -> tuple[str, ...]:
+        paths = (Path(folder).expanduser() for folder in folders)
+        return tuple(f"{path}{os.sep}" for path in paths if not self.root.is_relative_to(path))
 
-    def find_spec(
-        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        # A module that is added later could be found first.
-        last = fullname.rpartition(".")[2]
-        for folder in path or sys.path:
-            if self._name(inputs.PATH, folder or "."):
-                self.note(inputs.PATH, Path(folder, f"{last}.py"))
-                self.note(inputs.PATH, Path(folder, last, "__init__.py"))
-        spec = PathFinder.find_spec(fullname, path, target)
-        if spec and spec.origin and self._name(inputs.PATH, spec.origin):
-            self.note(inputs.PATH, spec.origin)
-            if type(spec.loader) is SourceFileLoader:
-                spec.loader = _FromSource(fullname, spec.origin)
-        return spec
-
-    def _note_if_file(self, text: str) -> None:
-        was_busy, self._busy.now = getattr(self._busy, "now", False), True
-        is_file = os.path.isfile(text)  # noqa: PTH113
-        self._busy.now = was_busy
-        if is_file:
-            self.note(inputs.PATH, text)
-
-    def _name(self, kind: str, path: Any) -> str | None:
+    def _name(self, path: Any) -> str | None:
         absolute = os.path.abspath(os.fsdecode(path))  # noqa: PTH100
         if f"{absolute}{os.sep}".startswith(self._ignored):
             return None
+        if f"{absolute}{os.sep}".startswith(self._caches) and is_library_housekeeping():
+            return None
         found = Path(absolute)
-        relative = found.relative_to(self.root) if found.is_relative_to(self.root) else found
-        return f"{kind}:{relative.as_posix()}"
-
-    def _watching(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        @wraps(function)
-        def watched(path: Any, *arguments: Any, **options: Any) -> Any:
-            self.note(inputs.PATH, path)
-            return function(path, *arguments, **options)
-
-        return watched
-
-    def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open":
-            replaces = arguments[2] & _WRITES and arguments[2] & (os.O_TRUNC | os.O_EXCL)
-            self.note(inputs.PATH, arguments[0], written=bool(replaces))
-        elif event in ("os.listdir", "os.scandir"):
-            if "importlib" not in sys._getframe(1).f_code.co_filename:
-                self.note(inputs.LISTING, arguments[0] or ".")
-        elif event == "os.mkdir":
-            self.note(inputs.PATH, arguments[0], written=True)
-        elif event == "sqlite3.connect" and isinstance(arguments[0], str | os.PathLike):
-            database = str(arguments[0]).removeprefix("file:").partition("?")[0]
-            self.note(inputs.PATH, database)
-            self.note(inputs.PATH, f"{database}-wal")
-        elif event in _STARTS_PROGRAM and not _is_importing_library():
-            self.note(inputs.COURSE)
-        elif event in ("urllib.Request", "socket.getaddrinfo"):
-            self.note(inputs.NETWORK)
+        return (
+            found.relative_to(self.root) if found.is_relative_to(self.root) else found
+        ).as_posix()
 
 
-def _is_importing_library() -> bool:
-    """Libraries ask the system about fonts and processors as they load."""
+def is_library_housekeeping() -> bool:
+    """Libraries look for fonts and processors, mostly as they load, and keep what they find."""
     frame: Any = sys._getframe()
     while frame and frame.f_code.co_name != "<module>":
+        if frame.f_globals.get("__name__") in (
+            "matplotlib.font_manager",
+            "platform",
+            "ctypes.util",
+        ):
+            return True
         frame = frame.f_back
-    return bool(frame) and frame.f_code.co_filename.startswith((sys.prefix, sys.base_prefix))
+    installed = (sys.prefix, sys.base_prefix, *package_folders())
+    return bool(frame) and frame.f_code.co_filename.startswith(installed)

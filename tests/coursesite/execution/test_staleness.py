@@ -4,10 +4,13 @@ import os
 import py_compile
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
 from support import make_course, prepared, write
+
+pytestmark = pytest.mark.unit
 
 
 def page(code):
@@ -40,9 +43,49 @@ CASES = {
         "code/m{}.py",
         "",
     ),
-    "program": (
-        "import subprocess as s, sys\n"
-        "print(int(s.check_output([sys.executable, '-c', 'print(open(\"n\").read())'])))",
+    "worker": (
+        "from concurrent.futures import ProcessPoolExecutor\n"
+        "def read(name):\n  return open(name).read()\n"
+        "with ProcessPoolExecutor(1) as pool:\n  print(*pool.map(read, ['../n']))",
+        "../n",
+        "{}",
+    ),
+    "pool": (
+        "import multiprocessing\ndef read(name):\n  return open(name).read()\n"
+        "with multiprocessing.Pool(1) as pool:\n  print(*pool.map(read, ['n']))",
+        "n",
+        "{}",
+    ),
+    "user's cache": (
+        "import os\nprint(open(os.path.expanduser('~/.cache/' + 'n')).read())",
+        "../.cache/n",
+        "{}",
+    ),
+    "duckdb": (
+        "import duckdb\nend = 'csv'\n"
+        "print(duckdb.connect().sql(f\"select n from '../n.{end}'\").fetchall()[0][0])",
+        "../n.csv",
+        "n\n{}\n",
+    ),
+    "duckdb pattern": (
+        "import duckdb\nprint(duckdb.sql(\"select count(*) from 'parts/*.csv'\").fetchall()[0][0])",
+        "parts/{}.csv",
+        "n\n0\n",
+    ),
+    "pyarrow": (
+        "from pyarrow.csv import read_csv\nprint(read_csv('../n.' + 'csv')['n'][0])",
+        "../n.csv",
+        "n\n{}\n",
+    ),
+    "polars": (
+        "import polars\nprint(polars.scan_csv('../n.' + 'csv').collect().item())",
+        "../n.csv",
+        "n\n{}\n",
+    ),
+    "unknown compiled library": (
+        "import ctypes, watchfiles\n"
+        "c, text = ctypes.CDLL(None), ctypes.create_string_buffer(1)\n"
+        "c.read(c.open(b'n', 0), text, 1)\nprint(text.raw.decode())",
         "n",
         "{}",
     ),
@@ -50,7 +93,8 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_a_page_runs_again_when_what_it_used_changes(tmp_path, case):
+def test_a_page_runs_again_when_what_it_used_changes(tmp_path, monkeypatch, case):
+    monkeypatch.setenv("HOME", str(tmp_path))
     code, name, content = CASES[case]
     root = make_course(
         tmp_path / "c", {"a.qmd": page(code), "code/outer.py": "from pkg.inner import n"}
@@ -75,6 +119,73 @@ def test_a_database_is_seen(tmp_path):
         assert output_of(tmp_path)[0] == version
 
 
+def test_an_hdf5_file_is_seen(tmp_path):
+    import h5py
+
+    code = "import h5py\nprint(h5py.File('../n.' + 'h5').attrs['n'])"
+    root = make_course(tmp_path / "c", {"a.qmd": page(code)})
+    for value in "12":
+        with h5py.File(tmp_path / "n.h5", "w") as file:
+            file.attrs["n"] = value
+        assert output_of(root)[0] == value
+    assert output_of(root)[1] == ""
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import subprocess, sys\nsubprocess.run([sys.executable, '-V'])\nprint(1)",
+        "!echo 1",
+        "import multiprocessing as m\nwith m.get_context('spawn').Pool(1) as p:\n  print(1)",
+    ],
+)
+def test_a_page_that_starts_a_program_runs_on_every_build(tmp_path, code):
+    make_course(tmp_path, {"a.qmd": page(code)})
+    assert output_of(tmp_path)[1].count("run ") == 1
+    assert output_of(tmp_path) == (
+        "1",
+        "run     a.qmd: it starts a program, which may read anything",
+    )
+
+
+def test_variables_count_where_the_course_reads_them(tmp_path, monkeypatch):
+    files = {"a.qmd": page("import m\nprint(m.n)"), "code/m.py": "import os\nn = os.getenv('N')"}
+    make_course(tmp_path, files)
+    assert output_of(tmp_path)[0] == "None"
+    monkeypatch.setenv("OTHER", "1")
+    monkeypatch.setenv("COLUMNS", "70")  # Read by IPython.
+    assert output_of(tmp_path)[1] == ""
+    monkeypatch.setenv("N", "a secret")
+    assert output_of(tmp_path) == ("a secret", "run     a.qmd: the variable N changed")
+
+
+def test_the_date_counts_where_the_course_reads_it(tmp_path, monkeypatch):
+    files = {
+        "a.qmd": page("import term\nprint(1)"),
+        "code/term.py": "from datetime import date\nleft = date(2030, 1, 1) - date.today()",
+        "b.qmd": page("import datetime") + "It is `{python} datetime.datetime.now().year`.",
+        "c.qmd": page("import datetime\nprint(datetime.date(2027, 1, 1), datetime.time(9))"),
+    }
+    make_course(tmp_path, files)
+    output_of(tmp_path)
+    assert output_of(tmp_path)[1] == ""
+    monkeypatch.setattr("coursesite.execution.inputs.date", SimpleNamespace(today=lambda: "later"))
+    said = sorted(output_of(tmp_path)[1].splitlines())
+    assert said == [f"run     {name}.qmd: it reads the date" for name in "ab"]
+
+
+def test_existence_is_seen_where_it_does_not_go_through_stat(tmp_path):
+    """As on Windows from Python 3.12."""
+    code = (
+        "import genericpath, os, posix\ngenericpath.os = posix\nname = 'n'\n"
+        "print(os.path.exists(name))\ngenericpath.os = os"
+    )
+    make_course(tmp_path, {"a.qmd": page(code)})
+    assert output_of(tmp_path)[0] == "False"
+    write(tmp_path, {"n": ""})
+    assert output_of(tmp_path)[0] == "True"
+
+
 def test_only_changes_that_matter_run_code(tmp_path, monkeypatch):
     source = "Prose\n\n" + page("#| fig-cap: One\nimport used\nprint(1)")
     make_course(tmp_path, {"a.qmd": source, "code/used.py": "", "data/unread.csv": "1"})
@@ -86,18 +197,11 @@ def test_only_changes_that_matter_run_code(tmp_path, monkeypatch):
     assert output_of(tmp_path)[1] == ""
 
     overwrite(tmp_path / "data/unread.csv", "2")
-    assert output_of(tmp_path)[1] == "run     a.qmd: data/ changed"
+    assert output_of(tmp_path)[1] == ""
 
     write(tmp_path, {".x/site-packages/new-1.0.dist-info/RECORD": "new.py,,"})
     monkeypatch.syspath_prepend(tmp_path / ".x/site-packages")
     assert output_of(tmp_path)[1] == "run     a.qmd: the installed packages changed"
-
-
-def test_a_page_that_reads_what_another_writes(tmp_path):
-    make_course(tmp_path, {"a.qmd": page("print(open('n').read())"), "n": "1"})
-    assert output_of(tmp_path)[0] == "1"
-    write(tmp_path, {"b.qmd": page("with open('n', 'w') as file:\n  file.write('2')")})
-    assert output_of(tmp_path)[0] == "2"
 
 
 def test_pages_share_no_state(tmp_path):

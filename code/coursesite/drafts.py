@@ -1,0 +1,125 @@
+"""One page on its way from source to document."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from coursesite.context import Context, Expanded
+from coursesite.errors import CourseError, Location
+from coursesite.execution.runner import Runner
+from coursesite.execution.script import Script
+from coursesite.execution.stored import stored_results
+from coursesite.execution.task import Task
+from coursesite.labs import expand_lab, expand_questions
+from coursesite.reading.markdown import (
+    Code,
+    Div,
+    Line,
+    Node,
+    Text,
+    flatten,
+    generated,
+    lines_of,
+    parse,
+    rewrite,
+    walk,
+)
+from coursesite.reading.pages import Format, Page
+from coursesite.reading.source import with_includes
+from coursesite.rendering.display import displayed
+from coursesite.rendering.document import Document, format_links, front_matter
+from coursesite.rendering.sources import Sources
+from coursesite.rendering.timetable import with_timetable
+from coursesite.visibility.audience import Edition
+from coursesite.visibility.links import Links
+from coursesite.visibility.passages import settle_notes, settle_solutions
+from coursesite.widgets import expand as expand_widgets
+
+
+@dataclass(frozen=True)
+class Draft:
+    page: Page
+    visible: list[Node]
+    """The source, less what is hidden."""
+    nodes: list[Node]
+    """What becomes of it. A lab keeps its solutions here until they have been proved."""
+    task: Task
+    files: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def has_browser_parts(self) -> bool:
+        return self.page.is_lab or any(map(_is_widget, walk(self.visible)))
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for block in flatten(self.visible) for line in lines_of(block)]
+
+
+def read_draft(page: Page, edition: Edition, links: Links, context: Context) -> Draft:
+    for path in edition.course.includes[page.path]:
+        if (other := edition.by_path.get(path)) and not edition.shows(other):
+            raise CourseError(f"It includes {path}, which is not released.", Location(page.path))
+    nodes = parse(with_includes(context.root, page.path, page.lines))
+    nodes = links.rewrite(settle_notes(nodes, staff=edition.staff), page)
+    visible = settle_solutions(nodes, shown=edition.shows_solutions(page))
+    if page.is_lab:
+        return Draft(page, visible, nodes, Task(page.path, []))
+
+    done = Expanded(visible)
+    if any(map(_is_question, walk(visible))):
+        done = expand_questions(visible, page.path, context, course_id=edition.course.settings.id)
+    without_widgets = rewrite(done.nodes, lambda node: [] if _is_widget(node) else None)
+    steps = [] if page.stored_outputs else Script(without_widgets, page.options).steps
+    task = Task(page.path, steps, page.working_folder)
+    return Draft(page, visible, done.nodes, task, done.files)
+
+
+def with_browser_parts(draft: Draft, edition: Edition, context: Context) -> Draft:
+    """Labs need their solutions, to prove them. Nothing else ever sees a hidden one."""
+    page, shown = draft.page, edition.shows_solutions(draft.page)
+    if page.is_lab:
+        course_id = edition.course.settings.id
+        lab = expand_lab(
+            draft.nodes, page.path, page.title, context, course_id=course_id, solutions=shown
+        )
+        draft = replace(draft, nodes=settle_solutions(lab.nodes, shown=shown), files=lab.files)
+    if any(map(_is_widget, walk(draft.nodes))):
+        widgets = expand_widgets(draft.nodes, page.path, context)
+        draft = replace(draft, nodes=widgets.nodes, files=draft.files | widgets.files)
+    return draft
+
+
+def as_document(
+    draft: Draft, runner: Runner, sources: Sources, edition: Edition, context: Context
+) -> tuple[Document, dict[str, str]]:
+    """Also gives the files that it needs in the site."""
+    page = draft.page
+    prose = [line for b in flatten(draft.visible) if isinstance(b, Text) for line in b.lines]
+    sources.check_images(page.path, prose)
+    nodes = _link_bar(page, edition) + with_timetable(draft.nodes, page, edition, context.cache)
+    script = Script(nodes, page.options)
+    if page.is_lab and script.steps:
+        raise CourseError("This code can't run here in a lab.", script.steps[0].places[0])
+    if page.stored_outputs:
+        results = stored_results(context.root, script.steps)
+    else:
+        results = runner.results(page.path)
+    fitted = displayed(script.cells(results), page, edition.course.settings, context)
+    front = front_matter(page, edition)
+    return Document(page, front, fitted.cells, draft.lines), draft.files | fitted.files
+
+
+def _is_widget(node: Node) -> bool:
+    return isinstance(node, Code) and node.engine == "shinylive-python"
+
+
+def _is_question(node: Node) -> bool:
+    return isinstance(node, Div) and "question" in map(str.lower, node.attributes.classes)
+
+
+def _link_bar(page: Page, edition: Edition) -> list[Node]:
+    bars = []
+    for name, base in ((Format.NOTES, ""), (Format.PDF, edition.course.settings.url)):
+        if name in page.formats and (links := format_links(page, but=name, base=base)):
+            text = links if name is Format.NOTES else f"On the web: {links.replace(') [', ') · [')}"
+            bars.append(f"::: {{.course-formats format={name}}}\n{text}\n:::")
+    return generated("\n".join(bars), Location(page.path)) if bars else []

@@ -1,0 +1,62 @@
+"""A page's code, and the outcome of running it."""
+
+import posixpath
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from coursesite.cache import digest
+from coursesite.errors import CourseError
+from coursesite.execution import syntax
+from coursesite.execution.products import UNKNOWN
+from coursesite.execution.script import Step
+from coursesite.execution.trace import Trace
+from coursesite.fingerprints import of_tool
+
+
+@dataclass(frozen=True)
+class Task:
+    page: str
+    steps: list[Step]
+    folder: str = ""
+    """Where the code works, from the course's root."""
+
+    @cached_property
+    def key(self) -> str:
+        code = [(step.code, step.inline, step.may_fail) for step in self.steps]
+        return digest("results", of_tool("execution"), self.page, self.folder, code)
+
+    @cached_property
+    def guess(self) -> Trace:
+        """What the code looks like reading and writing."""
+
+        def from_root(names: set[str]) -> dict[str, str]:
+            return {posixpath.normpath(posixpath.join(self.folder, n)): UNKNOWN for n in names}
+
+        nodes = [node for step in self.steps for node in syntax.nodes_in(step.code)]
+        written = syntax.written_names(nodes)
+        return Trace(from_root(syntax.file_names(nodes) - written), writes=from_root(written))
+
+
+@dataclass(frozen=True)
+class Run:
+    trace: Trace
+    outcome: str | CourseError
+    """The digest of its results in the cache, or why there are none."""
+
+    @property
+    def writes(self) -> dict[str, str]:
+        """What a failed run wrote is taken back."""
+        return self.trace.writes if isinstance(self.outcome, str) else {}
+
+
+def likely_trace(task: Task, run: Run | None, before_the_edit: Trace | None) -> Trace:
+    """The best knowledge of what a page touches."""
+    if run and isinstance(run.outcome, str):
+        return run.trace
+    guess = task.guess
+    if run:
+        meant = {name: s for name, s in guess.writes.items() if name not in run.trace.reads}
+        return replace(run.trace, writes=meant)
+    old = before_the_edit or Trace()
+    reads = {name: s for name, s in guess.reads.items() if name not in old.writes}
+    return replace(old, reads=reads | old.reads, writes=guess.writes | old.writes)
