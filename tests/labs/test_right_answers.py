@@ -9,8 +9,8 @@ import pytest
 import statsmodels.formula.api as smf
 from pytest import approx
 
-from coursesite.labs.labkit.values import decode
 from coursesite.labs.syntax import Exercise
+from labkit.values import decode
 from support import ROOT
 
 
