@@ -60,7 +60,8 @@ class Chapters:
             front = {
                 "number-sections": shown,
                 "number-offset": [offset],
-                "crossref": {"chapters": True, "chapters-alpha": lettered},
+                "crossref": {"chapters": True},
+                "course-appendix": lettered,
                 "title": f"{number}\N{NO-BREAK SPACE} {title}" if shown else title,
             }
         if page.stem == "index":
@@ -124,7 +125,7 @@ def label_numbers(stage: Path, source: str, output: str, front: dict[str, Any]) 
     file = folder / files[source][Path(output).name]
     entries = msgspec.json.decode(file.read_bytes(), type=_Index).entries if file.is_file() else []
     chapter = [str(number) for number in front.get("number-offset", ())]
-    if chapter and front["crossref"]["chapters-alpha"]:
+    if chapter and front["course-appendix"]:
         chapter = [ascii_uppercase[int(chapter[0]) - 1]]
     numbers = {}
     for entry in sorted(entries, key=lambda entry: bool(entry.parent)):

@@ -1,9 +1,12 @@
 """Turns the log of a failed Quarto run into errors at the page's own lines."""
 
+import posixpath
 import re
 from pathlib import Path
 
 from coursesite.errors import CourseError, Location
+from coursesite.reading.layers import FILE_NAME, folder_settings
+from coursesite.reading.source import read_lines
 from coursesite.rendering.document import Document
 from coursesite.rendering.tex_errors import tex_errors
 
@@ -12,6 +15,9 @@ _MISSING = re.compile(
     r"|label `<(\S+)>` does not exist"
 )
 _STACK = re.compile(r"Stack trace:|stack traceback:|\s+at .*|\s+\S+\.lua:\d+.*|\s+\[C\]")
+_INVALID = re.compile(r"\(line \d+, columns? [\d-]+\) (.*)")
+_KEY = re.compile(r'(?:Field "|property name )([\w-]+)')
+_BEGUN = re.compile(r"^\[ *\d+/\d+\] (.+)$", re.MULTILINE)
 _MAX_LINES = 15
 
 
@@ -36,11 +42,27 @@ def _missing(log: str) -> list[str]:
     return list(dict.fromkeys("".join(groups) for groups in _MISSING.findall(log)))
 
 
-def explain(log: str, document: Document) -> list[CourseError]:
+def last_begun(log: str) -> str:
+    """The page at which a run of several stopped, without its suffix."""
+    return posixpath.splitext("".join(_BEGUN.findall(log)[-1:]).strip().replace("\\", "/"))[0]
+
+
+def _invalid_setting(cause: str, page: str, root: Path) -> CourseError:
+    """Quarto saw the settings of the page and its folders as one line of ours."""
+    key = _KEY.search(cause)
+    paths = [page, *reversed(folder_settings(root, page)), FILE_NAME] if key else []
+    lines = (line for path in paths for line in read_lines(root, path))
+    places = (line.where for line in lines if key and re.search(rf"\b{key[1]}\W? *:", line.text))
+    return CourseError(f"Quarto refuses this setting. {cause[:300]}", next(places, Location(page)))
+
+
+def explain(log: str, document: Document, root: Path) -> list[CourseError]:
     if errors := tex_errors(log, document.page.path, document.lines):
         return errors
     if names := _missing(log):
         return [refers_to_nothing(name, document) for name in names]
+    if "Validation of YAML" in log and (causes := dict.fromkeys(_INVALID.findall(log))):
+        return [_invalid_setting(cause, document.page.path, root) for cause in causes]
     lines = [line for line in log.splitlines() if line.strip() and not _STACK.match(line)]
     first = next((n for n, line in enumerate(lines) if re.search("error", line, re.I)), -_MAX_LINES)
     cause = "\n  ".join(dict.fromkeys(line[:300] for line in lines[first:][:_MAX_LINES]))

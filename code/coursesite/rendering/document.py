@@ -64,11 +64,13 @@ class Document:
         return next(places, Location(self.page.path))
 
 
-def front_matter(page: Page, edition: Edition, *, has_maths: bool = False) -> dict[str, Any]:
+def front_matter(page: Page, edition: Edition) -> dict[str, Any]:
     settings = edition.course.settings
     own = {key: value for key, value in page.front.items() if key != "resources"}
     if settings.book and page.stem == "index":
         own |= {key: value for key, value in settings.book.title_page.items() if key != "title"}
+    if settings.as_quarto and page.path.lower().endswith(".ipynb"):
+        own["validate-yaml"] = False  # Quarto does not check a notebook's.
     if "`{python}" in page.title + json.dumps(own):
         raise CourseError("Inline code can't run in the front matter.", Location(page.path, 1))
     formats = {}

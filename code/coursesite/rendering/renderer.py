@@ -16,7 +16,7 @@ from coursesite.reading.layers import merged
 from coursesite.reading.pages import Format
 from coursesite.rendering import stage
 from coursesite.rendering.chapters import Chapters, with_numbers
-from coursesite.rendering.diagnosis import explain, refers_to_nothing
+from coursesite.rendering.diagnosis import explain, last_begun, refers_to_nothing
 from coursesite.rendering.document import Document
 from coursesite.rendering.inputs import listed_by, outside_files
 from coursesite.rendering.sources import Sources
@@ -109,10 +109,10 @@ class Renderer:
             for batch, outcome in zip(batches, outcomes, strict=True):
                 if isinstance(outcome, list):
                     found |= {job.key: record for job, record in zip(batch, outcome, strict=True)}
-                elif len(pages := _by_page(batch)) > 1:
-                    retries += pages  # Quarto stops at the first failure, so try each alone.
+                elif len(_by_page(batch)) > 1:
+                    retries += _around(batch, last_begun(str(outcome)))
                 else:
-                    problems.found += explain(str(outcome), batch[0].document)
+                    problems.found += explain(str(outcome), batch[0].document, self._context.root)
             batches = retries
         return [(job, record) for job in jobs if (record := found[job.key])]
 
@@ -142,6 +142,13 @@ def _batches(jobs: list[Job]) -> list[list[Job]]:
     count = min(len(rest), WORKERS * math.ceil(len(rest) / (WORKERS * MAX_BATCH)))
     cuts = [len(rest) * index // max(count, 1) for index in range(count + 1)]
     return [rest[cuts[index] : cuts[index + 1]] for index in range(count)] + alone
+
+
+def _around(batch: list[Job], stem: str) -> list[list[Job]]:
+    """Quarto stops at its first failure. The likely page is tried alone, or else every page."""
+    likely = [job for job in batch if job.document.page.stem == stem]
+    rest = [job for job in batch if job.document.page.stem != stem]
+    return [likely, *_batches(rest)] if likely else _by_page(batch)
 
 
 def _by_page(jobs: list[Job]) -> list[list[Job]]:
