@@ -1,17 +1,19 @@
 """A page as the steps that its kernel runs, and as the notebook that Quarto renders."""
 
-import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from coursesite.errors import CourseError, Location
+from coursesite.errors import CourseError, Location, did_you_mean
+from coursesite.reading.engines import IN_THE_PAGE, SHELLS, is_other_language
 from coursesite.reading.inline import fill_in, find_expressions
-from coursesite.reading.markdown import Code, Line, Node, Text, flatten, lines_of
-from coursesite.reading.options import read_chunk
+from coursesite.reading.markdown import Code, Line, Node, Text, flatten, lines_of, raw
+from coursesite.reading.options import Chunk, option_line, read_chunk
 
-_QUARTO_ENGINES = (None, "mermaid", "dot", "ojs")
+_FOR_FILTERS = re.compile(r"mermaid|dot|ojs|pyodide|webr|shinylive")
+_SHORTCODE = re.compile(r"(\{\{+<.*?>\}\}+)")
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Script:
     def __init__(self, nodes: list[Node], defaults: dict[str, Any]) -> None:
         """`defaults` are the page's `execute` options."""
         self._defaults = defaults
-        self._blocks = [_classified(block) for block in flatten(nodes)]
+        self._blocks = [part for block in flatten(nodes) for part in self._classified(block)]
         self.steps = [step for block in self._blocks for step in self._steps_of(block)]
 
     def cells(self, results: list[Any]) -> list[dict[str, Any]]:
@@ -62,8 +64,7 @@ class Script:
                 yield Step(expression, (block.lines[offset].where,), inline=True)
         elif isinstance(block, _Chunk):
             if block.lines and self._option(block, "eval", True):
-                places = tuple(line.where for line in block.lines)
-                yield Step(block.code, places, may_fail=self._option(block, "error", False))
+                yield _step(block, may_fail=self._option(block, "error", False))
             for text in _strings(block.options):
                 for expression, _ in find_expressions(text):
                     yield Step(expression, (block.block.where,), inline=True)
@@ -75,31 +76,88 @@ class Script:
             return _text(block)
         outputs = next(results) if block.lines and self._option(block, "eval", True) else []
         options = _with_values(block.options, results)
+        if False in (options.get("include"), options.get("output")):
+            outputs = []  # So that no picture or script of theirs is published.
+        if options.get("output", self._defaults.get("output")) != "asis":
+            outputs = [_as_text(output) for output in outputs]
         if block.block.indent:
             options["md-indent"] = block.block.indent
-        header = [f"#| {key}: {json.dumps(v, ensure_ascii=False)}\n" for key, v in options.items()]
+        header = [option_line(key, value) + "\n" for key, value in options.items()]
         source = header + block.code.splitlines(keepends=True)
-        return {"cell_type": "code", "metadata": {}, "source": source, "outputs": outputs}
+        metadata = {"where": block.block.where}  # rendering/display.py reads it and takes it out.
+        return {"cell_type": "code", "metadata": metadata, "source": source, "outputs": outputs}
+
+    def _classified(self, block: Text | Code) -> Iterator[Text | Code | _Chunk]:
+        if isinstance(block, Text) or not _is_chunk(block):
+            yield block
+            return
+        chunk, language = read_chunk(block), block.engine or ""
+        if language == "python":
+            yield _Chunk(block, _options(chunk), chunk.lines)
+            return
+        # Quarto would mark the code as Python, so it is shown apart from its results.
+        runs, echo, include = (
+            _switch(chunk, name, self._defaults) for name in ("eval", "echo", "include")
+        )
+        if echo and include:
+            yield block.with_content(chunk.lines).with_info(language)
+        if not runs:
+            return
+        if language in SHELLS:
+            yield _Chunk(block, _options(chunk) | {"echo": False}, chunk.lines)
+        elif tag := IN_THE_PAGE.get(language):
+            yield raw(f"<{tag}>\n{chunk.code}\n</{tag}>", "html", block.where)
+        else:
+            raise CourseError(
+                f"Only Python runs (and bash), not {{{language}}}."
+                f"{did_you_mean(language, ['python'])} To show it without running it, "
+                "add the line '#| eval: false'.",
+                block.where,
+            )
 
 
 def _text(block: Text | Code) -> str:
     return "\n".join(line.text for line in lines_of(block))
 
 
-def _classified(block: Text | Code) -> Text | Code | _Chunk:
-    if isinstance(block, Text) or block.engine in _QUARTO_ENGINES:
-        return block
-    if block.engine != "python":
-        raise CourseError(
-            f"Only Python runs. To show this code, open it with ```{block.engine}, without braces.",
-            block.where,
-        )
-    chunk = read_chunk(block)
-    options = {
+def _is_chunk(block: Code) -> bool:
+    if not (language := block.engine) or _FOR_FILTERS.match(language):
+        return False
+    near_python = len(language) < 8 and did_you_mean(language, ["python"])
+    only_shown = re.search(r"\beval\s*[:=]\s*(?i:f)", _text(block))
+    return bool(near_python or only_shown or is_other_language(block))
+
+
+def _options(chunk: Chunk) -> dict[str, Any]:
+    return {
         key: value.flag() if key in ("eval", "error", "include") else value.data()
         for key, value in chunk.options.items()
     }
-    return _Chunk(block, options, chunk.lines)
+
+
+def _switch(chunk: Chunk, name: str, defaults: dict[str, Any]) -> bool:
+    if name == "echo" and name in chunk.options and chunk.options[name].text() == "fenced":
+        return True
+    return chunk.flag(name, default=bool(defaults.get(name, True)))
+
+
+def _step(chunk: _Chunk, *, may_fail: bool) -> Step:
+    code, places = chunk.code, tuple(line.where for line in chunk.lines)
+    if chunk.block.engine in SHELLS:
+        code, places = f"%%script {chunk.block.engine}\n{code}", (chunk.block.where, *places)
+    return Step(code, places, may_fail=may_fail)
+
+
+def _as_text(output: dict[str, Any]) -> dict[str, Any]:
+    """Quarto expands a shortcode even in printed text, unless it has a further pair of braces."""
+
+    def escaped(lines: list[str]) -> list[str]:
+        return [_SHORTCODE.sub(r"{\1}", line) if "{{<" in line else line for line in lines]
+
+    result = {k: escaped(v) if k in ("text", "traceback") else v for k, v in output.items()}
+    if isinstance(plain := output.get("data", {}).get("text/plain"), list):
+        result["data"] = output["data"] | {"text/plain": escaped(plain)}
+    return result
 
 
 def _strings(value: Any) -> Iterator[str]:

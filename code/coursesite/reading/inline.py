@@ -14,6 +14,10 @@ _MATHS = (
     r"|\\begin\{(?P<name>\w+\*?)\}.+?\\end\{(?P=name)\}"
 )
 VERBATIM = re.compile(rf"(?P<code>{_CODE})|(?P<maths>{_MATHS})|\\.", re.DOTALL | re.MULTILINE)
+_PIECE = re.compile(
+    r"(?P<digits>[\d.]*\d)[eE](?P<power>[-+]\d+)(?![^\W_])|\d+(?:\.\d+)?(?![^\W_])"
+    r"""|(?P<words> ?(?:[^\W_]|['"]){2,} ?)|(?P<sign>[\\,^~%$#&_{}])"""
+)
 _TEX = {"\\": r"\backslash ", ",": "{,}", "^": r"\hat{}", "~": r"\sim "}
 
 
@@ -55,7 +59,7 @@ def fill_in(text: str, values: Iterator[dict[str, str]]) -> str:
             return value["markdown"]
         if in_maths[match.start()]:
             return _as_tex(value["text"])
-        shown = as_markdown(value["text"])
+        shown = as_markdown(value["text"]).replace("'", "\\'")  # Else Pandoc would curl it.
         # At the start of a line, "226." would begin a list.
         if shown.isalnum() and re.match(r"[.)](\s|$)", text[match.end() : match.end() + 2]):
             return f"&#{ord(shown[0])};{shown[1:]}"
@@ -70,6 +74,13 @@ def as_markdown(text: str) -> str:
 
 
 def _as_tex(text: str) -> str:
-    text = re.sub(r"[\\,^~%$#&_{}]", lambda sign: _TEX.get(sign[0], f"\\{sign[0]}"), text.strip())
-    # Else maths would read 1e-05 as 1 times e, minus 5.
-    return re.sub(r"(?<=\d)e\+?(-?)0*(\d+)", r"\\times 10^{\1\2}", text)
+    """Numbers and signs as maths, and words as text."""
+
+    def piece(match: re.Match[str]) -> str:
+        if match["power"]:  # Else maths would read 1e-05 as 1 times e, minus 5.
+            return rf"{match['digits']}\times 10^{{{int(match['power'])}}}"
+        if match["words"]:
+            return rf"\text{{{match[0]}}}"
+        return _TEX.get(match[0], f"\\{match[0]}") if match["sign"] else match[0]
+
+    return _PIECE.sub(piece, " ".join(text.split()))

@@ -45,7 +45,7 @@ def find_definitions(text: str) -> dict[str, Link]:
     """The lines like `[name]: address`, by folded name."""
     found = (_DEFINITION.match(text, line.start()) for line in _DEFINITION.finditer(masked(text)))
     return {
-        _name(match["name"]): _link(match, match["name"], match.start())
+        label_key(match["name"]): _link(match, match["name"], match.start())
         for match in found
         if match and match["target"]
     }
@@ -108,7 +108,7 @@ def _closed_at(text: str, start: int, end: int, definitions: Definitions) -> Lin
     name = label = text[start + 1 : end - 1]
     if reference := _REFERENCE.match(text, end):
         name, end = reference[1] or label, reference.end()
-    if defined := definitions.get(_name(name)):
+    if defined := definitions.get(label_key(name)):
         return replace(defined, label=label, image=image, start=first, end=end)
     return None
 
@@ -120,5 +120,6 @@ def _link(match: re.Match[str], label: str, start: int) -> Link:
     return Link(label, target, match["title"] or "", attributes, False, start, match.end())
 
 
-def _name(label: str) -> str:
+def label_key(label: str) -> str:
+    """What a definition and its references have in common."""
     return " ".join(label.casefold().split())

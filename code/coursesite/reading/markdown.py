@@ -1,18 +1,25 @@
 """Splits Markdown into text, fenced code and fenced divs. Every line remembers its source.
 
 Pandoc forgives an unclosed or stray fence and prints what follows. That could publish a
-solution, so here each one is an error.
+solution, so here each one is an error, unless the caller looks at it and forgives it.
 """
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from coursesite.errors import CourseError, Location
 
 MAX_NESTING = 50
 INLINE_CODE = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)")
-_CODE_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})\s*(.*?)\s*$")
+# Comments that mark a region, as nbgrader and Otter write them, are read later.
+_KEPT_COMMENT = re.compile(r"\s*<!--[\s#]*(BEGIN|END) (SOLUTION|HIDDEN TESTS?)\s*-->\s*", re.I)
+_CODE_FENCE = re.compile(
+    r"(?P<before>[\s>]*+(?P<item>(?:[-*+]|\d{1,3}[.)]) +)?)"
+    r"(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*)"
+)
 _DIV_FENCE = re.compile(r"\s*:{3,}(.*)")
 _ATTRIBUTE = re.compile(r"""([\w:.-]+)=(?:"((?:\\.|[^"\\])*)"|'([^']*)'|(\S*))|(\S+)""")
 _COMMENT_OR_CODE = re.compile(rf"{INLINE_CODE.pattern}|<!--(?!\s*-->)")
@@ -83,7 +90,7 @@ class Code:
     @property
     def info(self) -> str:
         """What follows the opening fence."""
-        return self.opening.text.strip().lstrip("`~").strip()
+        return self.opening.text[len(self.indent) :].lstrip("`~").strip()
 
     @property
     def engine(self) -> str | None:
@@ -93,13 +100,25 @@ class Code:
 
     @property
     def indent(self) -> str:
-        return self.opening.text[: -len(self.opening.text.lstrip())]
+        """What a list or a quotation puts before each line."""
+        return re.sub(r"[^\s>]", " ", re.split("[`~]", self.opening.text, maxsplit=1)[0])
 
     @property
     def content(self) -> list[Line]:
-        """The lines, without the indentation of an enclosing list."""
+        """The lines, without the indentation of an enclosing list or quotation."""
         indent = self.indent
-        return [Line(line.text.removeprefix(indent), line.where) for line in self.lines]
+        return [
+            Line("" if x.text == indent.rstrip() else x.text.removeprefix(indent), x.where)
+            for x in self.lines
+        ]
+
+    def with_content(self, lines: Iterable[Line]) -> "Code":
+        indent = self.indent
+        return replace(self, lines=tuple(Line(indent + line.text, line.where) for line in lines))
+
+    def with_info(self, info: str) -> "Code":
+        opening = self.opening.text.rstrip().removesuffix(self.info) + info
+        return replace(self, opening=Line(opening, self.where))
 
     @property
     def source(self) -> str:
@@ -118,6 +137,9 @@ class Div:
     def where(self) -> Location:
         return self.opening.where
 
+    def with_children(self, children: Iterable["Node"]) -> "Div":
+        return replace(self, children=tuple(children))
+
 
 Node = Text | Code | Div
 
@@ -127,9 +149,17 @@ def numbered(text: str, path: str, cell: int | None = None) -> list[Line]:
     return [Line(line, Location(path, number, cell)) for number, line in enumerate(lines, 1)]
 
 
-def parse(lines: Iterable[Line]) -> list[Node]:
+Forgive = Callable[[str, Location, list[Node]], None]
+"""Is told a fence's fault, its place and the blocks that it affects. It raises to refuse."""
+
+
+def refuse(cause: str, where: Location, _affected: list[Node]) -> None:
+    raise CourseError(cause, where)
+
+
+def parse(lines: Iterable[Line], forgive: Forgive = refuse) -> list[Node]:
     """The blocks of a document, without its HTML comments."""
-    return _blocks(iter(lines), None, 0)[0]
+    return _Reader(lines, forgive).blocks(depth=0)[0]
 
 
 def generated(markdown: str, where: Location) -> list[Node]:
@@ -158,10 +188,35 @@ def rewrite(nodes: Iterable[Node], change: Callable[[Node], Iterable[Node] | Non
         if (replacement := change(node)) is not None:
             result += replacement
         elif isinstance(node, Div):
-            result.append(replace(node, children=tuple(rewrite(node.children, change))))
+            result.append(node.with_children(rewrite(node.children, change)))
         else:
             result.append(node)
     return result
+
+
+def enclosed(spec: str, children: Iterable[Node], where: Location, indent: str = "") -> Div:
+    """A div that we put around blocks. `spec` is what stands in its braces."""
+    opening, closing = Line(f"{indent}::: {{{spec}}}", where), Line(f"{indent}:::", where)
+    return Div(opening, Attributes.parse(spec), tuple(children), closing)
+
+
+def apart(nodes: Iterable[Node]) -> Iterator[Line | Code | Div]:
+    """The blocks, with prose line by line."""
+    for node in nodes:
+        if isinstance(node, Text):
+            yield from node.lines
+        else:
+            yield node
+
+
+def joined(parts: Iterable[Line | Node]) -> list[Node]:
+    """Blocks again, from what `apart` gave."""
+    nodes: list[Node] = []
+    for _, run in groupby(parts, lambda part: isinstance(part, Line)):
+        group = list(run)
+        lines = tuple(part for part in group if isinstance(part, Line))
+        nodes += [Text(lines)] if lines else [x for x in group if not isinstance(x, Line)]
+    return nodes
 
 
 def flatten(nodes: Iterable[Node]) -> Iterator[Text | Code]:
@@ -184,81 +239,130 @@ def to_markdown(nodes: Iterable[Node]) -> str:
     return "\n\n".join(block.strip("\n") for block in blocks if block.strip()) + "\n"
 
 
-def _blocks(
-    lines: Iterator[Line], opening: Line | None, depth: int
-) -> tuple[list[Node], Line | None]:
-    nodes: list[Node] = []
-    text: list[Line] = []
+class _Reader:
+    def __init__(self, lines: Iterable[Line], forgive: Forgive) -> None:
+        self._pending = deque(lines)
+        self._forgive = forgive
 
-    def end_text() -> None:
-        if text:
-            nodes.append(Text(tuple(text)))
-            text.clear()
+    def blocks(self, depth: int) -> tuple[list[Node], Line | None]:
+        """The blocks up to the fence that closes a div, and that fence."""
+        nodes: list[Node] = []
+        text: list[Line] = []
 
-    for source_line in lines:
-        if fence := _CODE_FENCE.match(source_line.text):
+        def end_text() -> None:
+            if text:
+                nodes.append(Text(tuple(text)))
+                text.clear()
+
+        while self._pending:
+            source_line = self._pending.popleft()
+            if code := self._code(source_line):
+                end_text()
+                nodes += code
+                continue
+            line = self._without_comments(source_line)
+            if not (fence := _DIV_FENCE.match(line.text)):
+                if line.text.strip() or not source_line.text.strip():
+                    text.append(line)
+                continue
             end_text()
-            nodes.append(_code(source_line, fence[1], lines))
-            continue
-        line = _without_comments(source_line, lines)
-        if not (fence := _DIV_FENCE.match(line.text)):
-            if line.text.strip() or not source_line.text.strip():
-                text.append(line)
-            continue
+            if fence[1].strip(": \t\xa0"):
+                nodes.append(self._div(self._whole_opening(line), depth + 1))
+            elif depth:
+                return nodes, line
+            else:
+                self._forgive(
+                    "This ::: closes nothing. Remove it, or mend the fence that should open the "
+                    "block above it, as in ::: {.solution}",
+                    line.where,
+                    nodes,
+                )
         end_text()
-        if spec := fence[1].strip().rstrip(":").strip():
-            nodes.append(_div(line, spec, lines, depth + 1))
-        elif opening:
-            return nodes, line
-        else:
-            raise CourseError(
-                "This ::: closes nothing. Remove it, or mend the fence that should open the "
-                "block above it, as in ::: {.solution}",
-                line.where,
-            )
-    end_text()
-    return nodes, None
+        return nodes, None
 
+    def _whole_opening(self, line: Line) -> Line:
+        """Attributes may run over several lines."""
+        if "{" in line.text and "}" not in line.text:
+            for count, further in enumerate(self._pending, 1):
+                if not further.text.strip() or _DIV_FENCE.match(further.text):
+                    break
+                if "}" in further.text:
+                    rest = [self._pending.popleft().text.strip() for _ in range(count)]
+                    return Line(" ".join([line.text, *rest]), line.where)
+        return line
 
-def _div(opening: Line, spec: str, lines: Iterator[Line], depth: int) -> Div:
-    if depth > MAX_NESTING:
-        raise CourseError(f"Blocks may nest {MAX_NESTING} deep at most.", opening.where)
-    if not re.fullmatch(r"\{.*\}|[^\s{}]+", spec):
-        raise CourseError(
-            "An opening ::: takes attributes in braces and nothing else, as in ::: {.solution}",
-            opening.where,
+    def _div(self, opening: Line, depth: int) -> Div | Text:
+        if depth > MAX_NESTING:
+            raise CourseError(f"Blocks may nest {MAX_NESTING} deep at most.", opening.where)
+        spec = opening.text.strip().strip(":").strip()
+        if not re.fullmatch(r"\{.*\}|[^\s{}]+", spec):
+            cause = "An opening ::: takes attributes in braces and nothing else, as in "
+            self._forgive(cause + "::: {.solution}", opening.where, [Text((opening,))])
+            return Text((opening,))
+        children, closing = self.blocks(depth)
+        end = closing or Line(opening.text.partition(":")[0] + ":::", opening.where)
+        div = Div(opening, Attributes.parse(spec), tuple(children), end)
+        if closing is None:
+            self._forgive("This block is never closed. End it with a line of :::", div.where, [div])
+        return div
+
+    def _code(self, opening: Line) -> list[Node]:
+        """The block that a line opens, if it does."""
+        if not (start := _CODE_FENCE.match(opening.text)):
+            return []
+        block = Code(opening, (), opening)
+        if ">" in block.indent and not block.engine:
+            return []  # Pandoc reads it with the rest of its quotation.
+        lines, closing = self._rest_of(block, start["fence"])
+        block = Code(opening, lines, closing or Line(block.indent + start["fence"], opening.where))
+        if not (closing or lines):
+            return [Text((Line("", opening.where),))]
+        if start["item"] and block.engine:
+            # A chunk is replaced by its results, so the item begins on a line of its own.
+            item = Text((Line(start["before"] + "[]{}", opening.where),))
+            own_line = Line(block.indent + opening.text[len(block.indent) :], opening.where)
+            return [item, replace(block, opening=own_line)]
+        return [block]
+
+    def _rest_of(self, block: Code, fence: str) -> tuple[tuple[Line, ...], Line | None]:
+        cause = (
+            f"This code block is never closed. End it with a line of {fence} "
+            "(or, to show a fence inside it, give it a longer one)."
         )
-    children, closing = _blocks(lines, opening, depth)
-    if closing is None:
-        raise CourseError("This block is never closed. End it with a line of :::", opening.where)
-    return Div(opening, Attributes.parse(spec), tuple(children), closing)
+        inside: list[Line] = []
+        quotes, cell = block.indent.count(">"), block.where.cell
+        while self._pending:
+            where = self._pending[0].where
+            if cell and where.path == block.where.path and where.cell != cell:
+                break  # As in Jupyter, it ends with its cell.
+            line = self._pending.popleft()
+            other = _CODE_FENCE.match(line.text)
+            if other and other["fence"].startswith(fence) and not other["item"]:
+                deeper = len(other["before"]) >= len(block.indent) + 4 and not block.engine
+                if other["before"].count(">") == quotes and not deeper:
+                    if not other["info"].strip():
+                        return tuple(inside), line
+                    self._forgive(cause, block.where, [])  # Another block opens here.
+            inside.append(line)
+        if not cell:
+            self._forgive(cause, block.where, [Text((block.opening, *inside))])
+            if not block.engine:
+                self._pending.extend(inside)
+                return (), None
+        return tuple(inside), None
 
-
-def _code(opening: Line, fence: str, lines: Iterator[Line]) -> Code:
-    inside: list[Line] = []
-    for line in lines:
-        if (other := _CODE_FENCE.match(line.text)) and other[1].startswith(fence):
-            if not other[2]:
-                return Code(opening, tuple(inside), line)
-            break  # Another block opens, so this one lost its end.
-        inside.append(line)
-    raise CourseError(
-        f"This code block is never closed. End it with a line of {fence} "
-        "(or, to show a fence inside it, give it a longer one).",
-        opening.where,
-    )
-
-
-def _without_comments(line: Line, following: Iterator[Line]) -> Line:
-    kept, rest = "", line.text
-    while "<!--" in rest and (match := _COMMENT_OR_CODE.search(rest)):
-        if match[1]:
-            kept, rest = kept + rest[: match.end()], rest[match.end() :]
-            continue
-        kept, rest = kept + rest[: match.start()], rest[match.end() :]
-        while "-->" not in rest:
-            if (further := next(following, None)) is None:
-                raise CourseError("This comment is never closed. End it with -->", line.where)
-            rest = further.text
-        rest = rest.partition("-->")[2]
-    return Line(kept + rest, line.where)
+    def _without_comments(self, line: Line) -> Line:
+        if "<!--" not in line.text or _KEPT_COMMENT.fullmatch(line.text):
+            return line
+        kept, rest = "", line.text
+        while "<!--" in rest and (match := _COMMENT_OR_CODE.search(rest)):
+            if match[1]:
+                kept, rest = kept + rest[: match.end()], rest[match.end() :]
+                continue
+            kept, rest = kept + rest[: match.start()], rest[match.end() :]
+            while "-->" not in rest:
+                if not self._pending:
+                    raise CourseError("This comment is never closed. End it with -->", line.where)
+                rest = self._pending.popleft().text
+            rest = rest.partition("-->")[2]
+        return Line(kept + rest, line.where)

@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import dropwhile, takewhile
+from typing import Any
 
 from coursesite.errors import CourseError
 from coursesite.reading.markdown import Code, Line
@@ -48,6 +49,16 @@ def read_chunk(block: Code, known: Collection[str] | None = None) -> Chunk:
         if (late := OPTION.match(line.text)) and late[1].partition(":")[0] in (known or ()):
             raise CourseError("Move this option to the top of its chunk.", line.where)
     return Chunk(options, code)
+
+
+def written(block: Code, options: dict[str, Any], code: Iterable[Line]) -> Code:
+    """The chunk with other options and code."""
+    header = [Line(option_line(name, value), block.where) for name, value in options.items()]
+    return block.with_info(f"{{{block.engine}}}").with_content([*header, *code])
+
+
+def option_line(name: str, value: Any) -> str:
+    return f"#| {name}: {json.dumps(value, ensure_ascii=False)}"
 
 
 def _is_blank(line: Line) -> bool:

@@ -12,6 +12,11 @@ from coursesite.errors import CourseError, Location, did_you_mean
 MAX_VALUES = 100_000
 MAX_DEPTH = 50
 _NULL = "tag:yaml.org,2002:null"
+_TEXT = "tag:yaml.org,2002:str"
+_TITLES = ("title", "subtitle")
+_PROSE = re.compile(r"(.*-)?((sub)?title|(sub)?cap|alt)|description|text|section|topic")
+# A comment that stands two spaces away is meant as one.
+_CUT_OFF = re.compile(r"(?P<number>(?: # ?\d(?:(?! +#).)*)+)?(?P<unclear> #| +#[^\s#])?")
 _START = yaml.Mark("", 0, 0, 0, None, 0)
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -20,6 +25,13 @@ class _Loader(yaml.SafeLoader):
     """YAML 1.2, as Quarto reads it: `no`, `9:30` and dates stay text."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """Keys are text, as in JSON."""
+        self.flatten_mapping(node)
+        for key, _ in node.value:
+            key.tag = _TEXT
+        return super().construct_mapping(node, deep)
 
 
 for _tag, _pattern in {
@@ -30,6 +42,8 @@ for _tag, _pattern in {
     "merge": "<<",
 }.items():
     _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"({_pattern})$"), None)
+for _tag in ("binary", "set", "timestamp"):  # JSON can't hold these.
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_undefined)
 
 
 @dataclass(frozen=True)
@@ -113,7 +127,29 @@ def parse_yaml(text: str, start: Location) -> Value:
     except (yaml.YAMLError, RecursionError) as error:
         raise CourseError(f"This YAML can't be read: {error}", start) from None
     _check_size(node, start)
+    if "#" in text:
+        _keep_number_signs(Value(node, start), text)
     return Value(node, start)
+
+
+def _keep_number_signs(value: Value, text: str) -> None:
+    """YAML would read `title: Problem set #2` as "Problem set" and a comment."""
+    if isinstance(value.node, yaml.SequenceNode):
+        for item in value.items():
+            _keep_number_signs(item, text)
+    for key, node in value.node.value if value.is_mapping else ():
+        entry, name = Value(node, value.start), str(key.value).lower()
+        if not isinstance(node, yaml.ScalarNode):
+            _keep_number_signs(entry, text)
+        elif not node.style and _PROSE.fullmatch(name):
+            cut = _CUT_OFF.match(text, node.end_mark.index)
+            if cut and cut["number"]:
+                node.value, node.tag = (node.value + cut["number"]).strip(), _TEXT
+            if cut and cut["unclear"] and name in _TITLES:
+                raise entry.error(
+                    f"YAML cuts this {name} at ' #'. Put quotes around it, with or without "
+                    "that part."
+                )
 
 
 def _advice(problem: str) -> str:
