@@ -31,10 +31,14 @@ _STRINGS = [
 
 def candidates(text: str, page: str) -> set[str]:
     """Paths from the root that Markdown or settings at `page` may mean. Most name nothing."""
+    return linked_from(text, page) | in_strings(text, page)
+
+
+def linked_from(text: str, page: str) -> set[str]:
+    """Paths from the root that the links, images and HTML tags of Markdown lead to."""
     links = [*find_links(text), *find_definitions(text).values()]
-    addresses = [link.target for link in links]
-    addresses += _addresses(_elements("".join(_TAG.findall(text))))
-    return _paths(addresses, page) | in_strings(text, page)
+    tags = _elements("".join(_TAG.findall(text)))
+    return _paths([*(link.target for link in links), *_addresses(tags)], page)
 
 
 def in_strings(text: str, page: str) -> set[str]:
@@ -75,10 +79,10 @@ class Mentions:
     def in_text(self, text: str, page: str) -> set[str]:
         return self.closure(filter(self._exists, candidates(text, page)))
 
-    def closure(self, paths: Iterable[str]) -> set[str]:
+    def closure(self, paths: Iterable[str], allowed: Callable[[str], bool] = bool) -> set[str]:
         found, pending = set(), list(paths)
         while pending:
-            if (path := pending.pop()) not in found:
+            if (path := pending.pop()) not in found and allowed(path):
                 found.add(path)
                 pending += self._named(path)
         return found

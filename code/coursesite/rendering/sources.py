@@ -2,20 +2,28 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache
 from typing import Any
 
 from coursesite.cache import digest_file
-from coursesite.errors import CourseError, did_you_mean
+from coursesite.errors import CourseError, Location, did_you_mean
 from coursesite.reading.course import list_files
+from coursesite.reading.inline import find_expressions
 from coursesite.reading.links import find_links
-from coursesite.reading.markdown import Line, Text
-from coursesite.reading.pages import folder_settings
+from coursesite.reading.markdown import Code, Line, Text, numbered, parse, walk
+from coursesite.reading.pages import Page, folder_settings
 from coursesite.reading.paths import is_private, local_address, resolve
-from coursesite.rendering.mentions import Mentions, candidates
+from coursesite.reading.settings import FILE_NAME
+from coursesite.reading.source import read_lines, with_includes
+from coursesite.reading.text import read_text
+from coursesite.rendering import reach
+from coursesite.rendering.document import Document
+from coursesite.rendering.mentions import Mentions, candidates, linked_from
 from coursesite.visibility.audience import Edition
+from coursesite.visibility.files import Files
 
 _FOR_EVERY_PAGE = re.compile(r"_extensions/.*|_(variables|brand|language)[^/]*\.ya?ml")
 
@@ -23,68 +31,156 @@ _FOR_EVERY_PAGE = re.compile(r"_extensions/.*|_(variables|brand|language)[^/]*\.
 class Sources:
     def __init__(self, edition: Edition, configuration: dict[str, Any]) -> None:
         self.root = edition.course.root
-        self._course = edition.course
+        self._edition, self._course, self._files = edition, edition.course, Files(edition)
         # Listed afresh, since the pages' code may have written some.
-        self._all = list_files(self.root)
-        never = {*edition.by_path, *edition.course.fragments}
-        # A notebook that is no page is a download like any other.
-        self.usable = {
-            path
-            for path in self._all
-            if path not in never and (path.lower().endswith(".ipynb") or not is_private(path))
-        }
-        self._mentions = Mentions(self.root, self.usable.__contains__)
-        self._digests: dict[str, str | None] = {}
-        always = filter(_FOR_EVERY_PAGE.fullmatch, self.usable)
-        named = self._mentions.in_text(json.dumps(configuration, ensure_ascii=False), "")
+        everything = list_files(self.root)
+        self.usable = {path for path in everything if not is_private(path)}
+        """What Quarto may be given."""
+        self._publishable = self.usable | set(filter(self._files.is_download, everything))
+        self._mentions = Mentions(self.root, self._publishable.__contains__)
+        self._digest = cache(lambda path: digest_file(self.root / path))
+        self._settings_text = json.dumps(configuration, ensure_ascii=False)
+        always = self._mentions.closure(filter(_FOR_EVERY_PAGE.fullmatch, self.usable))
         # Sass imports by partial names, which can't be followed.
         self.style_sheets = {p for p in self.usable if p.endswith(".scss") and p[:5] != "code/"}
-        self.shared = self._mentions.closure(always) | named | self.style_sheets
+        self.shared = always | self._open(self._settings_text, None) | self.style_sheets
 
     def needed_by(self, page: str, text: str) -> dict[str, str | None]:
         """Path -> digest. Quarto sees no other file, so it can use nothing that goes stale."""
-        named = self._mentions.in_text(text, page)
+        named = self._open(text, self._edition.by_path[page])
         defaults = self._mentions.closure(folder_settings(self.root, page))
-        return self.digests(self.shared | named | defaults)
+        return self.digests((self.shared | named | defaults) & self.usable)
 
     def digests(self, paths: set[str]) -> dict[str, str | None]:
-        for path in paths - self._digests.keys():
-            self._digests[path] = digest_file(self.root / path)
-        return {path: self._digests[path] for path in paths}
+        return {path: self._digest(path) for path in sorted(paths)}
 
-    def check_images(self, page: str, lines: Iterable[Line]) -> None:
+    def check_images(
+        self, page: str, lines: Iterable[Line], say: Callable[[str], None] = print
+    ) -> None:
         prose = Text(tuple(lines))
         for link in find_links(prose.source):
-            address = local_address(page, link.target) if link.image else None
+            is_plain = link.image and not re.search(r"\{\{<|`", link.target)
+            address = local_address(page, link.target) if is_plain else None
             if address and address.path not in self.usable:
                 hint = did_you_mean(address.path, self.usable)
-                cause = f"There is no image '{address.path}'.{hint}"
-                raise CourseError(cause, prose.place(link.start))
+                cause, where = f"There is no image '{address.path}'.{hint}", prose.place(link.start)
+                if not self._course.settings.as_quarto:
+                    raise CourseError(cause, where)
+                say(f"warning {where}: {cause}")
+
+    def published(
+        self, documents: list[Document], used: Collection[str], say: Callable[[str], None]
+    ) -> set[str]:
+        """The files that go into the site without Quarto: resources, and sources to download.
+
+        `used` are those that the code of these documents read or wrote.
+        """
+        chosen: set[str] = set()
+        withheld: dict[str, str] = {}
+        resources: set[str] = set()
+        for document in (None, *documents):
+            page = document.page if document else None
+            text = document.text if document else self._settings_text
+            named = self._mentions.in_text(text, page.path if page else "")
+            listed = self._resources(page)
+            reasons = {path: self._files.withheld(path, page) for path in named | listed}
+            withheld |= {path: reason for path, reason in reasons.items() if reason}
+            resources |= {path for path in listed if not reasons[path]}
+            chosen |= self._linked_downloads(document) if named - self.usable else set()
+        if resources and not self._edition.staff:
+            only_hidden = self._only_hidden(resources.difference(used), documents)
+            withheld |= dict.fromkeys(only_hidden, "only hidden content uses it")
+            resources -= only_hidden
+        for path in sorted(withheld.keys() - chosen - resources):
+            say(f"hide    {path}: {withheld[path]}")
+        return chosen | resources
 
     def declared(self, patterns: Any, folder: str, visible_text: dict[str, str]) -> set[str]:
-        """The files that `resources` publishes, but none that only hidden passages name."""
+        pages = [page for page in self._course.pages if page.path in visible_text]
+        documents = [Document(p, {}, [], numbered(visible_text[p.path], p.path)) for p in pages]
+        return self.published(documents, (), lambda _line: None) if patterns else set()
+
+    def _open(self, text: str, page: Page | None) -> set[str]:
+        """The files that a text leads to, but not to or through one that is withheld."""
+        named = candidates(text, page.path if page else "") & self._publishable
+        return self._mentions.closure(named, lambda path: not self._files.withheld(path, page))
+
+    def _linked_downloads(self, document: Document | None) -> set[str]:
+        """A source's name in prose or in an example does not publish it. A link does."""
+        if document is None:
+            return self._open(self._settings_text, None) - self.usable
+        linked = linked_from(document.text, document.page.path)
+        linked |= candidates(json.dumps(document.front, ensure_ascii=False), document.page.path)
+        return (self._open(document.text, document.page) & linked) - self.usable
+
+    def _resources(self, page: Page | None) -> set[str]:
+        """What the `resources` of a page, or of the project, match."""
+        owner = page.path if page else FILE_NAME
+        settings = page.front if page else self._course.settings.quarto["project"]
+        patterns = settings.get("resources") or []
+        patterns = patterns if isinstance(patterns, list) else [patterns]
+        if not all(isinstance(pattern, str) for pattern in patterns):
+            line = read_text(self.root, owner).partition("resources")[0].count("\n") + 1
+            cause = "'resources' takes names of files or patterns, as in [data/*.csv]."
+            raise CourseError(cause, Location(owner, line))
         chosen: set[str] = set()
-        for pattern in map(str, [patterns] if isinstance(patterns, str) else patterns or ()):
-            glob = resolve(f"{folder}/", pattern.removeprefix("!")).replace("**/", "*")
-            matches = {p for p in self.usable if fnmatchcase(p, glob) or p.startswith(f"{glob}/")}
+        for pattern in patterns:
+            glob = resolve(owner, pattern.removeprefix("!")).replace("**/", "*")
+            matches = {
+                path
+                for path in self._publishable
+                if fnmatchcase(path, glob) or path.startswith(f"{glob}/")
+                if path == glob or not path.lower().endswith((".md", ".qmd"))
+            }
             chosen = chosen - matches if pattern.startswith("!") else chosen | matches
-        if not (suspects := chosen & self._named_anywhere):
-            return chosen
-        for page, text in visible_text.items():
-            suspects -= self._named(page, text)
-        return chosen - suspects
+        return chosen
 
-    def _named(self, page: str, text: str) -> set[str]:
-        """By Markdown, from the page's folder, or by code, from the root."""
-        names = {*candidates(text, page), *candidates(text, "")}
-        return self._mentions.closure(names & self.usable)
-
-    @cached_property
-    def _named_anywhere(self) -> set[str]:
-        found: set[str] = set()
+    def _only_hidden(self, files: set[str], documents: list[Document]) -> set[str]:
+        """Those that a hidden page or passage may use, and no visible one is known to."""
+        visible = {document.page.path: document.lines for document in documents}
+        modules = {path for path in self.usable if path.endswith(".py")}
+        suspects: set[str] = set()
+        cleared: set[str] = set()
         for page in self._course.pages:
-            included = (self.root / path for path in self._course.includes[page.path])
-            texts = [file.read_text(encoding="utf-8", errors="replace") for file in included]
-            texts += [json.dumps(page.front, ensure_ascii=False), *(x.text for x in page.lines)]
-            found |= self._named(page.path, "\n".join(texts))
-        return found
+            whole, shown = self._whole(page), visible.get(page.path, [])
+            cleared |= self._named(page, shown, modules)
+            if shown:
+                cleared |= self._open(json.dumps(page.front | {"resources": None}), page)
+            else:
+                suspects |= self._mentions.in_text(json.dumps(page.front), page.path)
+            named = self._named(page, whole, modules)
+            patterns = Counter(reach.patterns_in(_code(whole)))
+            patterns -= Counter(reach.patterns_in(_code(shown)))
+            if list(_code(whole)) != list(_code(shown)):
+                own = (reach.module_text(self.root, path) for path in sorted(named & modules))
+                patterns += Counter(reach.patterns_in(own))
+            suspects |= named | reach.matching(patterns, files) | self._course.includes[page.path]
+        return (files & suspects) - cleared - self.shared
+
+    def _named(self, page: Page, lines: list[Line], modules: set[str]) -> set[str]:
+        """By Markdown, from the page's folder, or by code, from the root, or by an import."""
+        text = "\n".join(line.text for line in lines)
+        names = candidates(text, page.path) | candidates(text, "")
+        names |= {line.where.path for line in lines}
+        for code in _code(lines):
+            names |= reach.imported(code, self.root, modules)
+        return self._mentions.closure(names & self._publishable)
+
+    def _whole(self, page: Page) -> list[Line]:
+        """With its includes, even if a page that is not built has one wrong."""
+        try:
+            return with_includes(self.root, page.path, page.lines)
+        except CourseError:
+            paths = sorted(self._course.includes[page.path])
+            return page.lines + [line for path in paths for line in read_lines(self.root, path)]
+
+
+def _code(lines: list[Line]) -> Iterator[str]:
+    """The code of every block and inline expression, also where comments or fences are wrong."""
+    plain = [Line(line.text.replace("<!--", ""), line.where) for line in lines]
+    unnested = (line for line in plain if not line.text.lstrip().startswith(":::"))
+    for node in walk(parse(unnested, lambda *_fault: None)):
+        if isinstance(node, Code):
+            yield node.source
+        elif isinstance(node, Text):
+            yield from (expression for expression, _ in find_expressions(node.source))

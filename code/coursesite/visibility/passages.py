@@ -5,12 +5,12 @@ refused, because a wrong guess would publish it.
 """
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cache
 
-from coursesite.errors import CourseError
+from coursesite.errors import CourseError, Location
 from coursesite.reading.markdown import (
     INLINE_CODE,
     Attributes,
@@ -22,18 +22,32 @@ from coursesite.reading.markdown import (
     rewrite,
     walk,
 )
+from coursesite.reading.options import OPTION
 
 SOLUTION, NOTES, UNCLEAR = "solution", "notes", "unclear"
 _SOLUTION = re.compile(r"(.*[-_])?(solutions?|answers?)([-_].*)?|answerkey|sol|soln|sol-.*")
 _NOTES = re.compile(r"((speakers?|presenter|instructor|teacher|staff)[-_]?notes?)|notes")
 _UNCLEAR = re.compile(r"note|key|draft|private|secret|(staff|instructor|teacher)([-_]?only)?")
+# In a course that was written for Quarto, these are mostly its own styles.
+_ORDINARY = ("note", "key", "node", "nodes")
 _FORMATS = {"notes-only", "slides-only"}
 _MARKUP = re.compile(
     r"""::+[ \t]*\{[^}]*|::+[ \t]*\.?[\w-]+\s*$|\{\s*(?:[.#]|class\s*=)[^}]*"""
     r"""|<\w[^>]*?\b(?:class|id)\s*=\s*(?P<html>"[^"]*"|'[^']*'|[\w-]+)"""
 )
-_SHOWS_MARKDOWN = re.compile(r"\{?\s*\.?(markdown|md|qmd)\b")
-_CHUNK_CLASSES = re.compile(r"\s*#\s*\|\s*(?:class(?:es)?|tags)\s*:(.*)|\s*#\s*\|\s*- (.*)")
+_CHUNK_CLASSES = re.compile(r"\s*(?:(?:class(?:es)?|tags)\s*:|- )(.*)")
+Doubt = Callable[[str, Line], None]
+"""Is told a name that only looks like something to hide. It raises to refuse."""
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A passage that students don't get."""
+
+    what: str
+    where: Location
+    plain: bool = False
+    """It is marked in our own way, so that a build need not name it."""
 
 
 @cache
@@ -52,24 +66,29 @@ def kind_of(name: str) -> str | None:
     return UNCLEAR if _UNCLEAR.fullmatch(name) or any(close) else None
 
 
-def settle_notes(nodes: Iterable[Node], *, staff: bool) -> list[Node]:
-    """Drops speaker notes unless for staff, and gives each solution the one class `solution`."""
+def settle_notes(
+    nodes: Iterable[Node], *, staff: bool, warn: Callable[[str], None] | None = None
+) -> list[Node]:
+    """Drops speaker notes unless for staff, and gives each solution the one class `solution`.
+
+    With `warn`, a class that is an ordinary word is let through.
+    """
+
+    def doubt(name: str, line: Line) -> None:
+        if not (warn and name.casefold() in _ORDINARY):
+            raise _refusal(name, line)
+        warn(f"{line.where}: '{name}' is published. Speaker notes go in ::: {{.notes}}")
 
     def change(node: Node) -> list[Node] | None:
-        if not isinstance(node, Div):
+        if not (isinstance(node, Div) and (kind := div_kind(node, doubt))):
             return None
-        kind = _div_kind(node)
         if kind == NOTES and not staff:
             return []
-        if kind is None:
-            return (
-                rewrite(node.children, change) if "cell-tags" in node.attributes.classes else None
-            )
         name = SOLUTION if kind == SOLUTION else "course-speaker"
         return [_with_spec(node, f".{name}", rewrite(node.children, change))]
 
     kept = rewrite(nodes, change)
-    _refuse_near_misses(rewrite(kept, lambda node: [] if _is_solution(node) else None))
+    _check_near_misses(rewrite(kept, lambda node: [] if _is_solution(node) else None), doubt)
     return kept
 
 
@@ -95,51 +114,57 @@ def _with_spec(div: Div, spec: str, children: list[Node]) -> Div:
     )
 
 
-def _div_kind(div: Div) -> str | None:
+def div_kind(div: Div, doubt: Doubt = lambda _name, _line: None) -> str | None:
+    """SOLUTION, NOTES or None."""
     kinds = {kind_of(name): name for name in div.attributes.classes}
     if kind_of(joined := "".join(div.attributes.classes)) and kinds.keys() == {None}:
-        raise _refusal(joined, div.opening)  # A stray dot or space has split the word.
+        doubt(joined, div.opening)  # A stray dot or space has split the word.
     # An id is often just a name, such as an exercise's, so only the plainest ones count.
     if re.fullmatch(r"sol-.*|(solutions?|notes)(-?\d+)?", div.attributes.id, re.I):
         kinds[kind_of(div.attributes.id.rstrip("-0123456789"))] = div.attributes.id
-    if not (found := [kind for kind in (NOTES, SOLUTION, UNCLEAR) if kind in kinds]):
-        return None
-    if found[0] == UNCLEAR:
-        raise _refusal(kinds[UNCLEAR], div.opening)
-    return found[0]
+    clear = next((kind for kind in (NOTES, SOLUTION) if kind in kinds), None)
+    for name in () if clear else filter(kind_of, div.attributes.classes):
+        doubt(name, div.opening)
+    return clear
 
 
-def _refuse_near_misses(nodes: list[Node]) -> None:
+def shows_markdown(block: Code) -> bool:
+    return bool(re.match(r"\{?\s*\.?(markdown|md|qmd)\b", block.info))
+
+
+def _check_near_misses(nodes: list[Node], doubt: Doubt) -> None:
     for node in walk(nodes):
-        if isinstance(node, Text):
-            for line in node.lines:
-                _check_markup(line, INLINE_CODE.sub("", line.text))
-                if re.match(r"\s*draft\s*:\s*(true|yes)\s*$", line.text, re.I):
-                    raise CourseError(
-                        "'draft' counts only in the front matter, between --- lines at the very "
-                        "top of the file. Move it there.",
-                        line.where,
-                    )
-        elif isinstance(node, Code) and not _SHOWS_MARKDOWN.match(node.info):
-            _check_names(node.opening, re.sub(r"""=\s*("[^"]*"|'[^']*')""", "", node.info))
-            for line in node.lines:
-                if option := _CHUNK_CLASSES.match(line.text):
-                    _check_names(line, option[1] or option[2] or "")
-                elif line.text.lstrip().startswith(":::") or node.info == "{=html}":
-                    _check_markup(line, line.text)
+        for line, text in _markup(node):
+            for name in filter(kind_of, re.findall(r"[\w-]+", text)):
+                doubt(name, line)
+        for line in node.lines if isinstance(node, Text) else ():
+            if re.match(r"\s*draft\s*:\s*(true|yes)\s*$", line.text, re.I):
+                raise CourseError(
+                    "'draft' counts only in the front matter, between --- lines at the very "
+                    "top of the file. Move it there.",
+                    line.where,
+                )
 
 
-def _check_markup(line: Line, text: str) -> None:
+def _markup(node: Node) -> Iterator[tuple[Line, str]]:
+    """The parts of a block's lines that may name a class."""
+    if isinstance(node, Text):
+        for line in node.lines:
+            yield from ((line, text) for text in _classes(INLINE_CODE.sub("", line.text)))
+    elif isinstance(node, Code) and not shows_markdown(node):
+        yield node.opening, re.sub(r"""=\s*("[^"]*"|'[^']*')""", "", node.info)
+        for line in node.content:
+            if (option := OPTION.match(line.text)) and (names := _CHUNK_CLASSES.match(option[1])):
+                yield line, names[1]
+            elif line.text.lstrip().startswith(":::") or node.info == "{=html}":
+                yield from ((line, text) for text in _classes(line.text))
+
+
+def _classes(text: str) -> Iterator[str]:
     for match in _MARKUP.finditer(text):
         # In braces, ids name headings and values are prose; neither marks a passage.
         classes = re.sub(r"""#[\w-]+|(?<!class)=\s*("[^"]*"|'[^']*'|\S*)""", "", match[0])
-        _check_names(line, match["html"] or classes)
-
-
-def _check_names(line: Line, text: str) -> None:
-    for name in re.findall(r"[\w-]+", text):
-        if kind_of(name):
-            raise _refusal(name, line)
+        yield match["html"] or classes
 
 
 def _refusal(name: str, line: Line) -> CourseError:

@@ -4,7 +4,7 @@ from coursesite.errors import CourseError
 from support import make_course, prepared
 
 OTHERS = {
-    "lectures/open één.qmd": "",
+    "lectures/open één.qmd": "---\npublic: true\n---",
     "lectures/later.qmd": "",
     "lectures/draft.qmd": "---\ndraft: true\n---",
     "lectures/_key.qmd": "",
