@@ -6,7 +6,7 @@ local function prefix(label, place)
   if place.chapter then
     kind = text(place.number):match("^%a") and "apx" or "ch"
   end
-  return param("crossref-" .. kind .. "-prefix") or param("crossref-" .. kind .. "-title") or ""
+  return _G.param("crossref-" .. kind .. "-prefix") or _G.param("crossref-" .. kind .. "-title") or ""
 end
 
 local function reference(citation, label, place)
