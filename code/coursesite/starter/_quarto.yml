@@ -7,6 +7,8 @@ course:
   # Students' saved answers and the calendar's events are filed under this id. Keep it.
   id: my-course
 
+# lang: es   # The language of the site's own words and dates.
+
 # These let plain `quarto render` and `quarto preview` work too.
 project:
   type: website

@@ -3,49 +3,106 @@ name: Site
 on:
   push:
     branches: [main]
+  pull_request:
   schedule:
     - cron: "7 * * * *" # Every hour, so that pages appear on their release dates.
   workflow_dispatch:
+    inputs:
+      old-dates:
+        description: Publish solutions whose dates are from an earlier term
+        type: boolean
 
 permissions: {}
 
+# One run at a time, so that each begins with the record of the one before.
 concurrency:
-  group: pages
+  group: site-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
 jobs:
+  plan:
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    permissions:
+      contents: read
+    outputs:
+      task: ${{ steps.plan.outputs.task }}
+      commit: ${{ steps.plan.outputs.commit }}
+      publish: ${{ steps.plan.outputs.publish }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+          sparse-checkout: .github
+      - uses: actions/cache/restore@v5
+        with:
+          path: .course/deployment
+          key: deployment-latest
+          restore-keys: deployment-
+      - id: plan
+        run: python3 .github/plan.py
+      - if: steps.plan.outputs.task
+        uses: actions/cache/save@v5
+        with:
+          path: .course/deployment
+          key: deployment-planned-${{ github.run_id }}-${{ github.run_attempt }}
+
   build:
+    needs: plan
+    if: needs.plan.outputs.task
     runs-on: ubuntu-latest
     timeout-minutes: 45
     permissions:
       contents: read
       pages: read
+    outputs:
+      changed: ${{ steps.build.outputs.changed }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
+          ref: ${{ needs.plan.outputs.commit }}
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
           cache: pip
       - run: pip install -r requirements.txt
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: |
             .course/cache
             ~/.cache/coursesite
-          key: course-${{ github.sha }}
+          key: course-${{ needs.plan.outputs.commit }}
           restore-keys: course-
+      - uses: actions/cache/restore@v5
+        with:
+          path: .course/deployment
+          key: deployment-latest
+          restore-keys: deployment-
       - id: pages
-        uses: actions/configure-pages@v5
-      # A finding stops a push from going on line, but never holds up a timed release.
-      - run: course "$COMMAND"
+        if: needs.plan.outputs.publish
+        uses: actions/configure-pages@v6
+      - id: build
+        run: course workflow "$TASK" "$COMMIT" ${{ inputs.old-dates && '--old-dates' || '' }}
         env:
-          COMMAND: ${{ github.event_name == 'schedule' && 'build' || 'check' }}
+          TASK: ${{ needs.plan.outputs.task }}
+          COMMIT: ${{ needs.plan.outputs.commit }}
           COURSE_URL: ${{ steps.pages.outputs.base_url }}
-      - uses: actions/upload-pages-artifact@v4
+      - if: needs.plan.outputs.publish
+        uses: actions/cache/save@v5
+        with:
+          path: .course/deployment
+          key: built-${{ github.run_id }}-${{ github.run_attempt }}
+      - if: needs.plan.outputs.publish && steps.build.outputs.changed == 'true'
+        uses: actions/upload-pages-artifact@v5
+        with:
+          path: .course/pages
 
   deploy:
-    needs: build
+    needs: [plan, build]
+    if: >-
+      !cancelled() && needs.plan.outputs.publish && needs.build.result == 'success' &&
+      needs.build.outputs.changed == 'true'
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:
@@ -56,4 +113,24 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
+
+  # The build's record counts only once its site is on line.
+  record:
+    needs: [plan, build, deploy]
+    if: >-
+      always() && needs.plan.outputs.publish && needs.build.result == 'success' &&
+      (needs.deploy.result == 'success' || needs.build.outputs.changed == 'false')
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    steps:
+      - uses: actions/cache/restore@v5
+        with:
+          path: .course/deployment
+          key: built-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: built-${{ github.run_id }}-
+          fail-on-cache-miss: true
+      - uses: actions/cache/save@v5
+        with:
+          path: .course/deployment
+          key: deployment-done-${{ github.run_id }}-${{ github.run_attempt }}
