@@ -12,7 +12,6 @@ from coursesite.language import Words
 from coursesite.reading.dates import When, monday_of
 from coursesite.reading.events import Meeting, Session
 from coursesite.rendering.timetable import (
-    CALENDAR,
     feed_files,
     office_hours_title,
     section_label,
@@ -33,10 +32,6 @@ class _Event:
     section: str
     room: str = ""
     description: str = ""
-
-
-def calendar(edition: Edition, cache: Cache) -> str:
-    return calendars(edition, cache)[CALENDAR]
 
 
 def calendars(edition: Edition, cache: Cache) -> dict[str, str]:

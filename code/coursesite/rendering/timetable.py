@@ -11,7 +11,7 @@ from coursesite.cache import Cache, Record, digest
 from coursesite.errors import Location
 from coursesite.fingerprints import of_tool
 from coursesite.language import Words
-from coursesite.reading.dates import When, day_of, has_come, moment, monday_of
+from coursesite.reading.dates import When, day_of, moment, monday_of
 from coursesite.reading.events import Deadline, Link, Meeting, Session
 from coursesite.reading.inline import as_markdown
 from coursesite.reading.markdown import Div, Node, generated, raw, rewrite, walk
@@ -68,9 +68,7 @@ class _Feed:
     """Empty while the site's address is unknown. A script then works it out."""
 
 
-def with_timetable(
-    nodes: list[Node], page: Page, edition: Edition, cache: Cache | None = None
-) -> list[Node]:
+def with_timetable(nodes: list[Node], page: Page, edition: Edition, cache: Cache) -> list[Node]:
     """Fills `::: {#schedule}`. A home page without one gets the table at its end."""
 
     def is_place(node: Node) -> bool:
@@ -119,7 +117,7 @@ def section_label(section: str, words: Words) -> str:
     return words("Section {name}", name=section) if 0 < len(section) <= 3 else section
 
 
-def _table(page: Page, edition: Edition, cache: Cache | None) -> str:
+def _table(page: Page, edition: Edition, cache: Cache) -> str:
     settings, schedule = edition.course.settings, edition.course.schedule
     words = settings.words
     webcal = re.sub("^https?", "webcal", settings.url)
@@ -141,8 +139,6 @@ def _table(page: Page, edition: Edition, cache: Cache | None) -> str:
     def write() -> Record[str]:
         return Record(fill(Path(__file__).with_name("timetable.html"), **values))
 
-    if cache is None:
-        return write().data
     return cache.remember(digest("timetable", of_tool("rendering"), values), write, str).data
 
 
@@ -184,8 +180,8 @@ def _meeting_row(meeting: Meeting, home: Page, edition: Edition) -> _Row:
     for page in (edition.by_path[path] for path in meeting.pages):
         if edition.shows(page):
             items.append(_page_item(page, home, words))
-        elif meeting.release and not page.draft and not has_come(meeting.release, edition.now):
-            text = words("Materials available {date}", date=words.date(meeting.release))
+        elif arrival := edition.arrival(page):
+            text = words("Materials available {date}", date=words.date(arrival))
             if _Item(text, "more") not in items:
                 items.append(_Item(text, "more"))
     items += [_Item(link.title, url=link.url) for link in meeting.links]
