@@ -8,7 +8,7 @@ import globals from "globals";
 
 const SAFARI = 16.4;
 const message = `Safari ${SAFARI} lacks it.`;
-const IN_DENO = /(\bdeno|engine|lint)\.js$/;
+const USES_DENO = /\bDeno\.[a-z]|= Deno;/;
 
 /** The version that first had a feature under its own name, or Infinity. */
 function since(feature, browser) {
@@ -28,13 +28,16 @@ const safeNames = new Set(members.filter(({ feature }) => isSafe(feature)).map((
 const ownerIsSafe = new Set(owners.filter(([, feature]) => isSafe(feature)).map(([owner]) => owner));
 const tooNew = members.filter(({ owner, feature }) => ownerIsSafe.has(owner) && isTooNew(feature));
 
-// The linter knows no types. So a name is refused on any object only if nothing old enough has it.
-const properties = tooNew.flatMap(({ owner, name }) => {
-  const property = name.replace(/_static$/, "");
-  const instance = { Document: "document", Navigator: "navigator", Window: "window" }[owner];
-  const onOwner = [owner, instance].filter(Boolean).map((object) => `${object} ${property}`);
-  return safeNames.has(name) || property !== name || instance ? onOwner : [` ${property}`];
-});
+const INSTANCES = { Document: "document", Navigator: "navigator", Window: "window" };
+const isReachedByName = ({ owner, name }) => name.endsWith("_static") || owner in INSTANCES || safeNames.has(name);
+const properties = tooNew.filter(isReachedByName).flatMap(({ owner, name }) =>
+  [owner, INSTANCES[owner]].filter(Boolean).map((object) => ({ object, property: name.replace(/_static$/, ""), message })),
+);
+// The linter knows no types. So a name is refused on any object only if nothing old enough has it,
+// and a plain word, which may well be our own, only where it is called.
+const onAnything = [...new Set(tooNew.filter((member) => !isReachedByName(member)).map(({ name }) => name))];
+const plainWords = onAnything.filter((name) => /^[a-z]+$/.test(name));
+properties.push(...onAnything.filter((name) => !plainWords.includes(name)).map((property) => ({ property, message })));
 const variables = [
   ...owners.filter(([, feature]) => isTooNew(feature)).map(([owner]) => owner),
   ...tooNew.filter(({ owner }) => owner === "Window").map(({ name }) => name),
@@ -44,25 +47,24 @@ events.push("loadingdone"); // Listed as supported, but Safari never fires it.
 
 const floor = {
   "no-restricted-globals": ["error", ...[...new Set(variables)].map((name) => ({ name, message }))],
-  "no-restricted-properties": [
-    "error",
-    ...[...new Set(properties)].map((text) => text.split(" ")).map(([object, property]) => ({ ...(object && { object }), property, message })),
-  ],
+  "no-restricted-properties": ["error", ...properties],
   "no-restricted-syntax": [
     "error",
+    { selector: `CallExpression[callee.property.name=/^(${plainWords.join("|")})$/]`, message },
     { selector: `CallExpression[callee.property.name="addEventListener"] > Literal[value=/^(${events.join("|")})$/]`, message },
   ],
 };
 
 const always = { ...js.configs.recommended.rules, eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" };
-// Quarto, Shiny and axe put these on a page. A script declares any other in a `global` comment.
-const given = Object.fromEntries(["Reveal", "quartoToggleColorScheme", "Shiny", "$", "axe"].map((name) => [name, "readonly"]));
+// Quarto and the libraries put these on a page. A script declares any other in a `global` comment.
+const given = Object.fromEntries(["Reveal", "quartoToggleColorScheme", "Shiny", "$", "axe", "MathJax"].map((name) => [name, "readonly"]));
 const forBrowsers = { languageOptions: { ecmaVersion: 2022, globals: { ...globals.browser, ...globals.worker, ...given, location: "writable" } }, rules: { ...always, ...floor } };
-const forDeno = { languageOptions: { globals: { ...globals.browser, Deno: "readonly" } }, rules: always };
+const forDeno = { languageOptions: { globals: { ...globals.browser, ...given, Deno: "readonly" } }, rules: always };
 
 const linter = new Linter();
 for (const path of Deno.args) {
-  for (const found of linter.verify(Deno.readTextFileSync(path), IN_DENO.test(path) ? forDeno : forBrowsers)) {
+  const source = Deno.readTextFileSync(path);
+  for (const found of linter.verify(source, USES_DENO.test(source) ? forDeno : forBrowsers)) {
     console.log(`${path}:${found.line}: ${found.message} (${found.ruleId})`);
   }
 }

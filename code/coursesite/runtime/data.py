@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from coursesite.errors import CourseError, Location, did_you_mean
+from coursesite.reading.paths import is_private
 
 MAX_BYTES = 20_000_000
-_PAGE_SOURCES = {".qmd", ".md", ".rmd", ".ipynb"}
-_SETTINGS = {"schedule.yml", "_quarto.yml"}
 
 
 def inside_path(name: str, where: Location) -> PurePosixPath:
@@ -35,10 +34,10 @@ def _checked(path: str, root: Path, where: Location) -> Path:
     if not file.is_relative_to(root):
         raise CourseError(f"The data file '{path}' is a link that leaves the course.", where)
     real = file.relative_to(root)
-    if real.suffix.lower() in _PAGE_SOURCES or real.as_posix().lower() in _SETTINGS:
-        raise CourseError(f"'{path}' is a source of the site and may hold hidden text.", where)
     if any(part.startswith((".", "_")) for part in real.parts):
         raise CourseError(f"'{path}' is private, as its path has a name with . or _ first.", where)
+    if is_private(real.as_posix()):
+        raise CourseError(f"'{path}' is a source of the site and may hold hidden text.", where)
     if not file.is_file():
         nearby = (other.relative_to(root).as_posix() for other in file.parent.glob("*"))
         hint = " Name each file in it." if file.is_dir() else did_you_mean(path, nearby)

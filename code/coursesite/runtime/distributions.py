@@ -1,15 +1,19 @@
 """Reads installed packages, and tells which of them can run in the browser as they are."""
 
 import re
-import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterator
 from importlib import metadata
 from importlib.metadata import Distribution
-from pathlib import Path
+from typing import TYPE_CHECKING
+
+from coursesite.runtime.versions import PYTHON, SITE_PACKAGES
+
+if TYPE_CHECKING:
+    from packaging.requirements import Requirement
 
 _BROWSER = {
-    "python_version": "3.14",
-    "python_full_version": "3.14.0",
+    "python_version": PYTHON,
+    "python_full_version": f"{PYTHON}.0",
     "sys_platform": "emscripten",
     "platform_system": "Emscripten",
     "platform_machine": "wasm32",
@@ -17,6 +21,9 @@ _BROWSER = {
 }
 _LICENCE = re.compile(r"\.dist-info/(licenses/|(LICEN[CS]E|COPYING|NOTICE))", re.IGNORECASE)
 _WRITTEN_BY_INSTALLERS = re.compile(r"\.dist-info/(?!METADATA$|entry_points\.txt$)")
+_ONLY_FOR_DEVELOPERS = re.compile(r"/tests/|\.(a|c|cpp|h|hpp|pxd|pxi|pyx|tp)$")
+# Their extensions only make them faster.
+_FALL_BACK_TO_PYTHON = {"markupsafe", "wrapt"}
 
 
 def canonical(name: str) -> str:
@@ -30,12 +37,8 @@ def read(distribution: Distribution, path: str) -> bytes:
 
 def files_of(distribution: Distribution, suffix: str = "") -> dict[str, bytes]:
     """Its own files, without any that depend on where or how it was installed."""
-    return {
-        path: read(distribution, path)
-        for path in _paths(distribution)
-        if path.endswith(suffix)
-        and not (path.endswith((".pyc", ".pyi")) or _WRITTEN_BY_INSTALLERS.search(path))
-    }
+    paths = (path for path in _paths(distribution) if path.endswith(suffix) and _is_own(path))
+    return {path: read(distribution, path) for path in paths}
 
 
 def licence_of(distribution: Distribution) -> bytes:
@@ -47,57 +50,70 @@ def licence_of(distribution: Distribution) -> bytes:
     return b"\n\n".join(parts)
 
 
+def for_running(files: dict[str, bytes]) -> dict[str, bytes]:
+    """A wheel's files by their path in the browser, without its tests and the sources of its C."""
+    return {
+        f"{SITE_PACKAGES}/{path}": content
+        for path, content in files.items()
+        if not _ONLY_FOR_DEVELOPERS.search(path)
+    }
+
+
 def runs_in_browser(distribution: Distribution) -> bool:
     tags = re.findall(r"^Tag: (\S+)", distribution.read_text("WHEEL") or "", re.MULTILINE)
-    return any(tag.endswith(("-any", "_wasm32")) for tag in tags)
+    portable = any(tag.endswith(("-any", "_wasm32")) for tag in tags)
+    return portable or canonical(distribution.name) in _FALL_BACK_TO_PYTHON
 
 
-class Installed:
-    """The packages in `folders`, and then those of the build's own environment."""
+def without_native_code(files: dict[str, bytes], distribution: Distribution) -> dict[str, bytes]:
+    if canonical(distribution.name) not in _FALL_BACK_TO_PYTHON:
+        return files
+    return {path: content for path, content in files.items() if not path.endswith((".so", ".pyd"))}
 
-    def __init__(self, folders: Sequence[Path] = ()) -> None:
-        self.folders = folders
-        self._path = [*map(str, folders), *sys.path]
 
-    def named(self, name: str) -> Distribution | None:
-        return next(iter(metadata.distributions(name=name, path=self._path)), None)
+def modules_of(distribution: Distribution) -> tuple[str, ...]:
+    """Those at the top level."""
+    paths = (path for path in _paths(distribution) if path.endswith((".py", ".so", ".pyd")))
+    tops = {path.partition("/")[0] if "/" in path else path.partition(".")[0] for path in paths}
+    return tuple(sorted(filter(str.isidentifier, tops)))
 
-    def providing(self, module: str) -> list[Distribution]:
-        listed = re.compile(rf"^{re.escape(module)}(/|\.py,|\.[^/,]*(so|pyd),)", re.MULTILINE)
-        found: dict[str, Distribution] = {}
-        for distribution in metadata.distributions(path=self._path):
-            if listed.search(distribution.read_text("RECORD") or ""):
-                found.setdefault(canonical(distribution.name), distribution)
-        return list(found.values())
 
-    def satisfies(self, requirement: str) -> bool:
-        from packaging.requirements import Requirement
+def digests_of(distribution: Distribution) -> list[tuple[str, str]]:
+    kept = (file for file in distribution.files or [] if _is_own(file.as_posix()))
+    return sorted((file.as_posix(), file.hash.value) for file in kept if file.hash)
 
-        wanted = Requirement(requirement)
-        found = self.named(wanted.name)
-        return bool(found and not wanted.url and wanted.specifier.contains(found.version, True))
 
-    def closure(
-        self, requirements: Iterable[str], provided: Collection[str]
-    ) -> dict[str, Distribution | None]:
-        """All that `requirements` need in the browser, by name. None is not installed."""
-        from packaging.requirements import Requirement
+def named(name: str) -> Distribution | None:
+    return next(iter(metadata.distributions(name=name)), None)
 
-        found: dict[str, Distribution | None] = {}
-        pending, seen = [(text, "") for text in requirements], set()
-        while pending:
-            seen.add(entry := pending.pop())
-            wanted = Requirement(entry[0])
-            if wanted.marker and not wanted.marker.evaluate({**_BROWSER, "extra": entry[1]}):
-                continue
-            name = canonical(wanted.name)
-            found[name] = distribution = self.named(name)
-            if distribution and name not in provided:
-                needs = distribution.requires or []
-                pending += {(text, e) for text in needs for e in ("", *wanted.extras)} - seen
-        return dict(sorted(found.items()))
+
+def satisfying(wanted: "Requirement") -> Distribution | None:
+    found = None if wanted.url else named(wanted.name)
+    return found if found and wanted.specifier.contains(found.version, True) else None
+
+
+def providing(module: str) -> list[str]:
+    """The names of the installed packages that hold a top-level module."""
+    listed = re.compile(rf"^{re.escape(module)}(/|\.py,|\.[^/,]*(so|pyd),)", re.MULTILINE)
+    found = (d for d in metadata.distributions() if listed.search(d.read_text("RECORD") or ""))
+    return sorted({distribution.name for distribution in found})
+
+
+def needs(distribution: Distribution, wanted: "Requirement") -> Iterator[str]:
+    """Its requirements in the browser, with those of the extras that are wanted."""
+    from packaging.requirements import Requirement
+
+    for need in map(Requirement, distribution.requires or []):
+        marker, need.marker = need.marker, None
+        settings = ({**_BROWSER, "extra": extra} for extra in ("", *wanted.extras))
+        if not marker or any(map(marker.evaluate, settings)):
+            yield str(need)
+
+
+def _is_own(path: str) -> bool:
+    outside = path.startswith(("..", "/"))
+    return not (outside or path.endswith((".pyc", ".pyi")) or _WRITTEN_BY_INSTALLERS.search(path))
 
 
 def _paths(distribution: Distribution) -> list[str]:
-    paths = (path.as_posix() for path in distribution.files or [])
-    return sorted(path for path in paths if not path.startswith(("..", "/")))
+    return sorted(path.as_posix() for path in distribution.files or [])

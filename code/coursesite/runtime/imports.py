@@ -23,6 +23,18 @@ def imports_in(source: bytes) -> list[Import]:
         return list(_imports(ast.parse(source), optional=False))
 
 
+def lazy_names(source: bytes) -> dict[str, str]:
+    """Name -> its module, in a package whose `__getattr__` imports what type checkers are shown."""
+    with warnings.catch_warnings(action="ignore"):
+        body = ast.parse(source).body
+    if not any(isinstance(node, ast.FunctionDef) and node.name == "__getattr__" for node in body):
+        return {}
+    guards = (node for node in body if isinstance(node, ast.If))
+    shown = (n for node in guards if _last_name(node.test) == "TYPE_CHECKING" for n in node.body)
+    imports = (found for node in shown for found in _imports(node, optional=False))
+    return {name: found.module for found in imports for name in found.names}
+
+
 def _imports(node: ast.AST, optional: bool) -> Iterator[Import]:
     children = list(ast.iter_child_nodes(node))
     guarded: list[ast.stmt] = []

@@ -4,12 +4,12 @@ The split is found by importing the library in Pyodide. That takes seconds, so a
 courses share the result.
 """
 
-import base64
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
+import msgspec
 from filelock import FileLock
 
 from coursesite.cache import Cache, Record, digest
@@ -17,136 +17,191 @@ from coursesite.context import Context
 from coursesite.errors import CourseError
 from coursesite.fingerprints import of_tool
 from coursesite.runtime import deno
-from coursesite.runtime.downloads import Say
-from coursesite.runtime.packs import Index, chunks, hashed_name, index_file, module_name, pack
+from coursesite.runtime.launch import Download, Engine, Launch, Part
+from coursesite.runtime.packs import Module, chunks, index_file, module_name, pack
 from coursesite.runtime.process import CallFailed
+from coursesite.runtime.versions import SITE_PACKAGES
+from coursesite.tools.bundler import FOLDER, hashed_name
 from coursesite.tools.quarto import user_cache
 
-FOLDER = "runtime"
 _SECONDS_TO_PREPARE = 900
+_BYTES_ON_DEMAND = 600_000
+# A download that blocks an import can only report its progress between packs.
+_BYTES_AT_ONCE = 3_000_000
 
 
 @dataclass(frozen=True)
 class Contents:
-    modules: dict[str, bytes]
-    """Absolute path in the browser -> content."""
+    files: dict[str, bytes]
+    """By absolute path in the browser."""
     site_files: dict[str, bytes] = field(default_factory=dict)
     """Licences and whatever else goes to the site with the library."""
-    engine: dict[str, str] = field(default_factory=dict)
-    """For Python itself: what `browser/worker.js` calls a site file -> its name."""
+    engine: Engine | None = None
+    """Only Python itself has one."""
 
 
 @dataclass(frozen=True)
 class Library:
     name: str
-    imports: tuple[str, ...]
-    """Imported as soon as the library arrives. What they need makes the first download."""
-    provides: Collection[str]
-    """Its top-level modules."""
-    contents: Callable[[Say], Contents]
-    version: Callable[[], object] = str
+    modules: Collection[str]
+    """Those at the top level."""
+    contents: Callable[[Context], Contents]
+    version: Callable[[], str] = str
     """Changes when `contents` would."""
-    base: "Library | None" = None
+    imports: tuple[str, ...] = ()
+    """Imported as soon as the library arrives. What they need makes the first download."""
+    needs: "tuple[Library, ...]" = ()
+    """For those imports, starting with Python itself."""
+    docstrings: bool = False
+    """They are a third of the bytecode, but some packages fail without them."""
 
 
 @dataclass(frozen=True)
-class Harvest:
-    """What a run had to read from source."""
+class Prepared:
+    part: Part
+    engine: Engine | None
+    on_demand: tuple[str, ...]
+    """The names of the packs that hold the rest of the library."""
 
-    index: Index
+
+@dataclass(frozen=True)
+class Used:
+    """What a run took from one pack that is fetched on demand."""
+
+    modules: dict[str, Module]
     files: dict[str, bytes]
 
-    @classmethod
-    def parse(cls, value: Any) -> "Harvest":
-        index: Index = {
-            name: (path, None, code and base64.b64decode(code))
-            for name, (path, code) in value["modules"].items()
-        }
-        return cls(index, {path: base64.b64decode(text) for path, text in value["files"].items()})
+
+@dataclass(frozen=True)
+class Shelf:
+    """Puts packs in a cache, as files of the site."""
+
+    cache: Cache
+    files: dict[str, str]
+
+    def put(self, name: str, content: bytes) -> Download:
+        download = Download(hashed_name(f"{name}.pack", content), len(content))
+        self.files[f"{FOLDER}/{download.name}"] = self.cache.put(content)
+        return download
+
+    def put_used(self, name: str, used: Sequence[Used]) -> list[Download]:
+        index = {module: entry for some in used for module, entry in some.modules.items()}
+        files = {path: content for some in used for path, content in some.files.items()}
+        bytecode = {module: entry.bytecode or b"" for module, entry in index.items()}
+        for chunk in chunks(bytecode, _BYTES_AT_ONCE):
+            files |= index_file(min(chunk), {module: index[module] for module in chunk})
+        return [self.put(name, pack(chunk)) for chunk in chunks(files, _BYTES_AT_ONCE)]
 
 
-def prepared(library: Library, context: Context) -> Record:
-    """The library's site files, in the course's cache. `data` is its part of a launch."""
-    key = digest("library", library.name, of_tool("runtime"), context.packages)
+def prepared(library: Library, context: Context) -> Record[Prepared]:
+    """With the library's site files, in the course's cache."""
 
-    def copy() -> Record:
-        shared = _shared_cache()
-        record = _prepared_once(library, shared, context.say)
+    def copy() -> Record[Prepared]:
+        shared = Cache(user_cache() / "libraries")
+        record = _prepared_once(library, replace(context, cache=shared))
         for blob in record.files.values():
             context.cache.put(shared.read(blob))
         return record
 
-    return context.cache.remember(digest(key, library.version()), copy)
+    return context.cache.remember(_key(library), copy, Prepared)
 
 
-def downloadable(records: Collection[Record], cache: Cache) -> dict[str, Path | bytes]:
-    return {
-        path.removeprefix(f"{FOLDER}/"): cache.path(blob)
-        for record in records
-        for path, blob in record.files.items()
-        if path.rpartition("/")[0] == FOLDER
+def _key(library: Library) -> str:
+    needs = [_key(other) for other in library.needs]
+    return digest("library", library.name, library.version(), needs, of_tool("runtime"))
+
+
+def _prepared_once(library: Library, context: Context) -> Record[Prepared]:
+    key = _key(library)
+    context.cache.folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(context.cache.folder / f"{key}.lock"):
+        return context.cache.remember(key, lambda: _split(library, context), Prepared)
+
+
+def _split(library: Library, context: Context) -> Record[Prepared]:
+    contents = library.contents(context)
+    files = _with_packages_marked(contents.files)
+    shelf = Shelf(context.cache, {p: context.cache.put(c) for p, c in contents.site_files.items()})
+    # Python itself is there before any import could ask for it.
+    modules = () if contents.engine else tuple(sorted(library.modules))
+    part = Part(library.name, digest(library.version())[:8], (), modules, library.imports)
+    used = _import(library, files, part, contents.engine, shelf, context) if library.imports else []
+
+    first = {entry.path for some in used for entry in some.modules.values()}
+    first |= {path for some in used for path in some.files}
+    rest = {path: content for path, content in files.items() if path not in first}
+    pack_of: dict[str, str] = {}
+    for chunk in chunks(rest, _BYTES_ON_DEMAND):
+        pack_of |= dict.fromkeys(chunk, shelf.put(f"{library.name}-more", pack(chunk)).name)
+    listing = shelf.put(library.name, _listing(library, files, pack_of, {}))
+    part = replace(part, packs=(listing, *shelf.put_used(library.name, used)))
+    on_demand = tuple(sorted(set(pack_of.values())))
+    return Record(Prepared(part, contents.engine, on_demand), shelf.files)
+
+
+def _with_packages_marked(files: dict[str, bytes]) -> dict[str, bytes]:
+    """Gives each namespace package an `__init__.py`, since only the index is searched."""
+    names = {
+        name for path in files if path.startswith(SITE_PACKAGES) if (name := module_name(path))
     }
+    parents = {name[:end] for name in names for end, letter in enumerate(name) if letter == "."}
+    marks = (f"{SITE_PACKAGES}/{name.replace('.', '/')}/__init__.py" for name in parents - names)
+    return files | dict.fromkeys(marks, b"")
 
 
-def describe(name: str, content: bytes) -> dict[str, Any]:
-    """A download, as `browser/worker.js` wants it."""
-    return {"name": hashed_name(name, content), "size": len(content)}
-
-
-def _shared_cache() -> Cache:
-    folder = user_cache() / "libraries"
-    folder.mkdir(parents=True, exist_ok=True)
-    return Cache(folder)
-
-
-def _prepared_once(library: Library, cache: Cache, say: Say) -> Record:
-    key = digest(library.name, library.version(), of_tool("runtime"))
-    bases = [_prepared_once(library.base, cache, say)] if library.base else []
-    with FileLock(cache.folder / f"{key}.lock"):
-        return cache.remember(key, lambda: _split(library, bases, cache, say))
-
-
-def _split(library: Library, bases: list[Record], cache: Cache, say: Say) -> Record:
-    contents = library.contents(say)
-    say(f"Preparing {library.name} for the browser (once on this machine)")
-    part: dict[str, Any] = {"imports": library.imports}
-    for role, name in contents.engine.items():
-        part[role] = {"name": name, "size": len(contents.site_files[f"{FOLDER}/{name}"])}
-    files = {path: cache.put(content) for path, content in contents.site_files.items()}
-    available = downloadable([*bases, Record(files=files)], cache)
-    harvest = _import(library, contents.modules, [base.data for base in bases], part, available)
-
-    def publish(name: str, members: Mapping[str, bytes]) -> dict[str, Any]:
-        download = describe(name, content := pack(members))
-        files[f"{FOLDER}/{download['name']}"] = cache.put(content)
-        return download
-
-    names = {path: module_name(path) for path in contents.modules}
-    first = {path: contents.modules[path] for path, name in names.items() if not name}
-    index = dict(harvest.index)
-    rest = {path: contents.modules[path] for path, n in names.items() if n and n not in index}
-    for chunk in chunks(rest):
-        download = publish(f"{library.name}-more.pack", chunk)
-        index |= {str(names[path]): (path, download["name"], None) for path in chunk}
-    first |= harvest.files | index_file(library.name, index)
-    return Record({**part, **publish(f"{library.name}.pack", first)}, files)
+def _listing(
+    library: Library,
+    paths: Collection[str],
+    pack_of: Mapping[str, str],
+    held: Mapping[str, bytes],
+    level: int = 6,
+) -> bytes:
+    """A pack that tells where each module and file of the library is."""
+    optimize = 0 if library.docstrings else 2
+    # An extension wins over a source of the same name.
+    named = {module_name(path): path for path in sorted(paths, key=lambda p: p.endswith(".so"))}
+    index = {name: Module(p, pack_of.get(p, ""), optimize) for name, p in named.items() if name}
+    elsewhere = {p: pack_of[p] for p in pack_of if not (p.endswith(".py") and module_name(p))}
+    return pack({**held, **index_file(f"-{library.name}", index)}, elsewhere=elsewhere, level=level)
 
 
 def _import(
     library: Library,
-    modules: dict[str, bytes],
-    bases: list[Any],
-    part: dict[str, Any],
-    available: dict[str, Path | bytes],
-) -> Harvest:
-    index: Index = {name: (path, None, None) for path in modules if (name := module_name(path))}
-    whole = pack(modules | index_file(library.name, index), level=0)
-    core, *others = [*bases, {**part, "name": "whole.pack", "size": len(whole)}]
-    # Column numbers only serve tracebacks, and would be a fifth of the bytecode.
-    launch = {"libraries": [{**core, "environment": {"PYTHONNODEBUGRANGES": "1"}}, *others]}
-    with deno.worker({**available, "whole.pack": whole}, _SECONDS_TO_PREPARE, None) as child:
-        try:
-            child.ask(launch=launch)
-            return Harvest.parse(child.ask(target="course_runtime:harvest", argument="null"))
-        except CallFailed as failure:
-            raise CourseError(f"{library.name} does not run in Pyodide: {failure}") from failure
+    files: dict[str, bytes],
+    part: Part,
+    engine: Engine | None,
+    shelf: Shelf,
+    context: Context,
+) -> list[Used]:
+    """What the library's imports use, of itself and of the standard library."""
+    needs = [_prepared_once(other, context) for other in library.needs]
+    context.say(f"Preparing {library.name} for the browser (once on this machine)")
+    with TemporaryDirectory(prefix="course-library-") as temporary:
+        whole, listing = Path(temporary, "whole.pack"), Path(temporary, "listing.pack")
+        whole.write_bytes(pack(files, level=0))
+        # Python can fetch nothing until it has started.
+        held = files if engine else {}
+        listing.write_bytes(_listing(library, files, dict.fromkeys(files, whole.name), held, 0))
+        parts = [
+            replace(record.data.part, at_start=not record.data.part.modules) for record in needs
+        ]
+        parts.append(replace(part, packs=(Download(listing.name, listing.stat().st_size),)))
+        engine = engine or needs[0].data.engine
+        assert engine
+        # Column numbers only serve tracebacks, and would be a fifth of the bytecode.
+        launch = Launch(engine, tuple(parts), environment={"PYTHONNODEBUGRANGES": "1"})
+        blobs = shelf.files | {
+            path: blob for record in needs for path, blob in record.files.items()
+        }
+        available = {path: context.cache.path(blob) for path, blob in blobs.items()}
+        available |= {whole.name: whole, listing.name: listing}
+        with deno.worker(available, context, None) as child:
+            try:
+                child.ask(_SECONDS_TO_PREPARE, launch=launch)
+                answer = child.ask(_SECONDS_TO_PREPARE, target="course_packing:used", argument="0")
+            except CallFailed as failure:
+                cause = f"{library.name} does not run in Pyodide: {failure}"
+                raise CourseError(cause) from failure
+    wanted = {whole.name, *(needs[0].data.on_demand if needs else ())}
+    used = msgspec.json.decode(answer, type=dict[str, Used])
+    return [some for name, some in used.items() if name in wanted]

@@ -1,57 +1,66 @@
-"""The one archive format that the browser downloads. `browser/worker.js` unpacks it.
+"""The one archive format that the browser downloads. `browser/files.js` unpacks it.
 
-A pack is the gzip of a line of JSON, which lists [path, size], followed by the contents. We
-compress it ourselves, because static hosts do not compress files of an unknown type.
+A pack is the gzip of a line of JSON, which lists [path, size], followed by the contents. In place
+of a size, an entry may name another pack, which is fetched when that file is first opened. We
+compress packs ourselves, because static hosts do not compress files of an unknown type.
 """
 
 import json
 import marshal
 import zlib
 from collections.abc import Iterator, Mapping
-from pathlib import PurePosixPath
+from typing import NamedTuple
 
-from coursesite.cache import digest_bytes
+from coursesite.runtime.versions import SITE_PACKAGES, STDLIB
+from coursesite.tools.bundler import hashed_name as hashed_name
 
-STDLIB = "/lib/python3.14"
-SITE_PACKAGES = f"{STDLIB}/site-packages"
 _GZIP = 31
-_CHUNK_BYTES = 600_000
-
-Index = dict[str, tuple[str, str | None, bytes | None]]
-"""Module name -> its path, the pack to fetch if the file is absent, and its bytecode."""
 
 
-def pack(files: Mapping[str, bytes], level: int = 6) -> bytes:
+class Module(NamedTuple):
+    """An entry in the index that `browser/sitecustomize.py` imports from."""
+
+    path: str
+    pack: str = ""
+    """To fetch if the source is needed."""
+    optimize: int = 0
+    bytecode: bytes | None = None
+
+
+def pack(
+    files: Mapping[str, bytes], *, elsewhere: Mapping[str, str] | None = None, level: int = 6
+) -> bytes:
+    """`elsewhere` gives, for the path of each file that is left out, the pack that has it."""
     paths = sorted(files)
-    listing = json.dumps([(path, len(files[path])) for path in paths]).encode()
-    return zlib.compress(b"".join([listing, b"\n", *map(files.__getitem__, paths)]), level, _GZIP)
+    listing = [*((path, len(files[path])) for path in paths), *sorted((elsewhere or {}).items())]
+    parts = [json.dumps(listing).encode(), b"\n", *(files[path] for path in paths)]
+    return zlib.compress(b"".join(parts), level, _GZIP)
 
 
-def index_file(name: str, index: Index) -> dict[str, bytes]:
+def index_file(name: str, index: Mapping[str, Module]) -> dict[str, bytes]:
     # Every Python reads format 2, and its bytes do not depend on reference counts.
-    return {f"/indexes/{name}": marshal.dumps(dict(sorted(index.items())), 2)}
-
-
-def hashed_name(name: str, content: bytes) -> str:
-    stem, _, suffix = name.rpartition(".")
-    return f"{stem}-{digest_bytes(content)[:12]}.{suffix}"
+    return {f"/indexes/{name}": marshal.dumps({n: tuple(index[n]) for n in sorted(index)}, 2)}
 
 
 def module_name(path: str) -> str | None:
     """The module that a library's file holds, if it holds one."""
-    inside = PurePosixPath(path.removeprefix(SITE_PACKAGES).removeprefix(STDLIB).lstrip("/"))
-    if inside.suffix not in (".py", ".so"):
+    if not (path.startswith(STDLIB) and path.endswith((".py", ".so"))):
         return None
-    return ".".join([*inside.parent.parts, inside.name.split(".")[0]]).removesuffix(".__init__")
+    *folders, file = path.removeprefix(SITE_PACKAGES).removeprefix(STDLIB).lstrip("/").split("/")
+    if not all(folder.isidentifier() for folder in folders):
+        return None
+    return ".".join([*folders, file.split(".")[0]]).removesuffix(".__init__")
 
 
-def chunks(files: Mapping[str, bytes]) -> Iterator[dict[str, bytes]]:
+def chunks(files: Mapping[str, bytes], size: int) -> Iterator[dict[str, bytes]]:
     """Neighbouring files together, so that one request brings most of a package."""
     chunk: dict[str, bytes] = {}
+    held = 0
     for path in sorted(files):
-        chunk[path] = files[path]
-        if sum(map(len, chunk.values())) > _CHUNK_BYTES:
+        if chunk and held + len(files[path]) > size:
             yield chunk
-            chunk = {}
+            chunk, held = {}, 0
+        chunk[path] = files[path]
+        held += len(files[path])
     if chunk:
         yield chunk

@@ -1,80 +1,93 @@
-"""Talks to a child process in lines of JSON, and ends it when it takes too long."""
+"""Talks to a child process in lines of JSON."""
 
 import json
-import subprocess
-import tempfile
-import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from subprocess import PIPE, Popen
+from tempfile import TemporaryFile
+from typing import IO
 
+import msgspec
+
+from coursesite.context import Context
 from coursesite.errors import CourseError, Location
+from coursesite.tools.processes import Command, TimedOut, started, watched
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An exception in the child."""
+
+    cause: str
+    frames: tuple[tuple[str, int], ...] = ()
+    """Path and line, from the outermost call inwards."""
 
 
 class CallFailed(Exception):
-    """An exception in the child. `frames` holds [path, line] from the outermost call inwards."""
-
-    def __init__(self, cause: str, frames: Sequence[tuple[str, int]] = ()) -> None:
-        super().__init__(cause)
-        self.cause, self.frames = cause, frames
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.cause)
+        self.failure = failure
 
 
+@dataclass(frozen=True)
+class _Line:
+    message: str | None = None
+    value: str | None = None
+    error: Failure | None = None
+
+
+@dataclass(frozen=True)
 class Child:
-    """Each request gets any number of {message} lines, then {value} or {error}."""
+    """Each request gets any number of messages, and then a value or an error."""
 
-    def __init__(
-        self,
-        command: Sequence[str],
-        folder: Path,
-        environment: Mapping[str, str],
-        time_limit: float,
-        where: Location | None,
-    ) -> None:
-        self.messages: list[Any] = []
-        self._time_limit, self._where = time_limit, where
-        self._timed_out = False
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        pipe = subprocess.PIPE
-        self._process = subprocess.Popen(
-            command, cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=self._log
-        )
+    process: Popen[bytes]
+    log: IO[bytes]
+    context: Context
+    where: Location | None
+    messages: list[str] = field(default_factory=list)
 
-    def ask(self, least_seconds: float = 0, **request: object) -> Any:
-        assert self._process.stdin and self._process.stdout
-        timer = threading.Timer(max(least_seconds, self._time_limit), self._time_out)
-        timer.daemon = True
-        timer.start()
+    def ask(self, least_seconds: float = 0, **request: object) -> str:
+        """Gives the value, as JSON."""
+        seconds = max(least_seconds, self.context.time_limit)
         try:
-            self._process.stdin.write(json.dumps(request).encode() + b"\n")
-            self._process.stdin.flush()
-            for line in self._process.stdout:
-                if not line.endswith(b"\n"):
-                    break
-                answer = json.loads(line)
-                if "error" in answer:
-                    raise CallFailed(**answer["error"])
-                if "value" in answer:
-                    return json.loads(answer["value"])
-                if "message" in answer:
-                    self.messages.append(json.loads(answer["message"]))
-        except BrokenPipeError:
-            pass
-        finally:
-            timer.cancel()
-        raise CourseError(self._why_it_ended(), self._where)
+            with watched(self.process.pid, stop=self.context.stop, seconds=seconds):
+                return self._exchange(msgspec.json.encode(request))
+        except TimedOut:
+            cause = f"Python did not finish within {seconds:g} seconds, so it was stopped."
+            raise CourseError(cause, self.where) from None
 
-    def close(self) -> None:
-        self._process.kill()
-        self._process.communicate()
-        self._log.close()
+    def _exchange(self, request: bytes) -> str:
+        assert self.process.stdin and self.process.stdout
+        with suppress(BrokenPipeError):
+            self.process.stdin.write(request + b"\n")
+            self.process.stdin.flush()
+        for text in self.process.stdout:
+            if not text.endswith(b"\n"):
+                break
+            line = msgspec.convert(json.loads(text), _Line)
+            if line.error:
+                raise CallFailed(line.error)
+            if line.value is not None:
+                return line.value
+            if line.message is not None:
+                self.messages.append(line.message)
+        self.log.seek(0)
+        last_words = self.log.read().decode(errors="replace").strip()[-600:]
+        raise CourseError(f"Python stopped without an answer. {last_words}", self.where)
 
-    def _time_out(self) -> None:
-        self._timed_out = True
-        self._process.kill()
 
-    def _why_it_ended(self) -> str:
-        if self._timed_out:
-            return f"Python did not finish within {self._time_limit:g} seconds, so it was stopped."
-        self._log.seek(0)
-        last_words = self._log.read().decode(errors="replace").strip()[-600:]
-        return f"Python stopped without an answer. {last_words}"
+@contextmanager
+def child_process(
+    command: Command,
+    folder: Path,
+    environment: Mapping[str, str],
+    context: Context,
+    where: Location | None,
+) -> Iterator[Child]:
+    with (
+        TemporaryFile() as log,
+        started(command, cwd=folder, env=environment, stdin=PIPE, stdout=PIPE, stderr=log) as child,
+    ):
+        yield Child(child, log, context, where)

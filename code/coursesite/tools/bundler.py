@@ -14,7 +14,9 @@ from coursesite.tools.npm import Pins
 from coursesite.tools.processes import run
 
 FOLDER = "runtime"
-"""Where the site keeps files that are named by their content."""
+"""Where the site keeps our files and third parties', named by their content."""
+PROGRAMS = "programs"
+"""Where it keeps the course's own code and data, which go when their page does."""
 _SOURCES = (".js", ".mjs", ".cjs", ".json", ".css", ".woff2", ".svg")
 _OPTIONS = (
     *("--bundle", "--minify", "--log-level=error", "--metafile=made.json", "--outdir=made"),

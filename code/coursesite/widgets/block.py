@@ -5,18 +5,18 @@ import binascii
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from coursesite.context import Runtime
 from coursesite.errors import CourseError, Location, did_you_mean
 from coursesite.reading.markdown import Code, Line
-from coursesite.reading.yaml_file import Value, parse_yaml
+from coursesite.reading.options import read_chunk
+from coursesite.reading.yaml_file import Value
 from coursesite.runtime import Source
 from coursesite.runtime.data import inside_path
 
 ENGINE = "shinylive-python"
 APP = "app.py"
-_OPTION = re.compile(r"(# ?|##)\|( |$)")
 _OPTIONS = "standalone components layout viewerheight editorheight data runtime label title column"
 _MODES = ("viewer", "editor-viewer", "editor-terminal-viewer", "editor-terminal", "editor-cell")
 
@@ -42,13 +42,11 @@ class Block:
         return "viewer" in self.mode
 
 
-def read_block(code: Code) -> Block:
-    lines = [Line(line.text.removeprefix(code.indent), line.where) for line in code.lines]
-    header = list(takewhile(lambda line: _OPTION.match(line.text), lines))
-    text = "\n".join(_OPTION.sub("", line.text, count=1) for line in header)
-    options = parse_yaml(text, header[0].where if header else code.where).mapping(_OPTIONS.split())
+def read_block(code: Code, packages: Sequence[str] = ()) -> Block:
+    chunk = read_chunk(code, _OPTIONS.split())
+    options = chunk.options
     mode = _mode(options["components"]) if "components" in options else "viewer"
-    files = _files(lines[len(header) :], APP if "viewer" in mode else "code.py", code.where)
+    files = _files(list(chunk.lines), APP if "viewer" in mode else "code.py", code.where)
     if "viewer" in mode and APP not in files:
         raise CourseError(f"A widget needs a file named {APP}.", code.where)
     if "standalone" in options:
@@ -59,7 +57,8 @@ def read_block(code: Code) -> Block:
         files,
         mode,
         data=[value.text() for value in options["data"].items()] if "data" in options else (),
-        requirements=_requirements(files.get("requirements.txt")),
+        requirements=dict.fromkeys(packages, code.where)
+        | _requirements(files.get("requirements.txt")),
         runtime=Runtime(runtime) if runtime else None,
         label=_word(options.get("label")),
         title=options["title"].text() if "title" in options else "",

@@ -6,7 +6,8 @@ from collections.abc import Collection
 from lxml import html
 from lxml.html import HtmlElement, builder
 
-from coursesite.widgets.container import WEB
+from coursesite.language import Words
+from coursesite.widgets.container import Scripts
 from coursesite.widgets.picture import Picture
 
 # Every Shiny page loads these, though only the marked elements need them.
@@ -20,7 +21,9 @@ _NEEDED_FOR = {
 }
 
 
-def frame_page(picture: Picture, shared: dict[str, str], site: Collection[str]) -> str:
+def frame_page(
+    picture: Picture, shared: Scripts, root: str, site: Collection[str], words: Words
+) -> str:
     """`site` has the addresses of the scripts and styles of Shiny that the site carries."""
     document = picture.document
     head, body = document.head, document.body
@@ -32,16 +35,19 @@ def frame_page(picture: Picture, shared: dict[str, str], site: Collection[str]) 
     for control in body.xpath(".//ul[@data-tabsetid]"):
         _mark_tabs(control)
 
-    start = builder.SCRIPT((WEB / "frame-start.js").read_text(encoding="utf-8"))
-    scripts = [*head.iter("script"), builder.SCRIPT(src=shared["frame.js"])]
+    # On Back, a browser would put old values into the controls and leave the picture as it is.
+    for control in body.iter("input", "select", "textarea"):
+        control.set("autocomplete", "off")
+
+    scripts = [*head.iter("script"), builder.SCRIPT(src=root + shared.paths["frame.js"])]
     # Last in the body they don't hold up the picture, but a script in the body may need them.
     (head if body.xpath(".//script[not(@type='application/json')]") else body).extend(scripts)
-    head.insert(1, start)
-    head.append(builder.LINK(rel="stylesheet", href=shared["frame.css"]))
+    head.insert(1, builder.SCRIPT(shared.frame_start))
+    head.append(builder.LINK(rel="stylesheet", href=root + shared.paths["frame.css"]))
     head.append(builder.META(name="robots", content="noindex"))
     if head.find("title") is None:
-        head.append(builder.TITLE("Interactive example"))
-    document.set("lang", document.get("lang", "en"))
+        head.append(builder.TITLE(words("Interactive example")))
+    document.set("lang", document.get("lang", words.lang))
     return picture.markup()
 
 

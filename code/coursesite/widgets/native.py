@@ -4,16 +4,15 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from coursesite.cache import write_whole
 from coursesite.context import Context
-from coursesite.runtime import Program
+from coursesite.runtime import Program, native_folders
 from coursesite.runtime.deno import BROWSER
 from coursesite.runtime.interpreter import Caller
-from coursesite.runtime.packages import installed_for
-from coursesite.runtime.process import Child
+from coursesite.runtime.process import child_process
 from coursesite.widgets.block import Block
 
 _SCRIPT = Path(__file__).parent / "inside/native.py"
@@ -30,13 +29,11 @@ def folder_of(files: Mapping[str, bytes]) -> Iterator[Path]:
 
 @contextmanager
 def start_natively(program: Program, block: Block, context: Context) -> Iterator[Caller]:
-    files = {path: source.content for path, source in program.files.items()}
-    files["course_calls.py"] = (BROWSER / "course_calls.py").read_bytes()
-    fetched = installed_for(block.requirements, context).folders
-    command = [sys.executable, str(_SCRIPT), *map(str, fetched)]
+    files = program.contents | {"course_calls.py": (BROWSER / "course_calls.py").read_bytes()}
+    command = [sys.executable, str(_SCRIPT), *map(str, native_folders(program, context))]
     environment = {**os.environ, "MPLBACKEND": "Agg", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
     with (
         folder_of(files) as folder,
-        closing(Child(command, folder, environment, context.time_limit, block.where)) as child,
+        child_process(command, folder, environment, context, block.where) as child,
     ):
         yield Caller(program, block.where, child)

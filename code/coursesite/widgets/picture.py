@@ -1,6 +1,5 @@
 """Draws a widget's first picture, by playing the part of a browser to the running app."""
 
-import base64
 import json
 import re
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from lxml import html
 from lxml.html import HtmlElement, builder
 
 from coursesite.runtime.interpreter import Caller
-from coursesite.runtime.process import CallFailed
+from coursesite.runtime.process import Failure
 from coursesite.widgets import controls
 
 SHOWN = "shiny-conditional--shown"
@@ -23,6 +22,24 @@ _OUTPUTS = (
     " | .//shiny-data-frame[@id]"
 )
 _SECOND_HEAD = re.compile(r"</head>\s*<body>\s*<html([^>]*)>\s*<head>")
+
+
+@dataclass(frozen=True)
+class _Message:
+    texts: tuple[str, ...] = ()
+    output: str | None = None
+    failure: Failure | None = None
+
+
+@dataclass(frozen=True)
+class _Response:
+    body: bytes
+
+
+@dataclass(frozen=True)
+class _Assets:
+    dependencies: dict[str, str]
+    files: dict[str, bytes]
 
 
 @dataclass
@@ -69,12 +86,12 @@ def draw(python: Caller, front: str) -> Picture:
     """Raises the app's error if it can't start, or if an output that shows at first fails."""
     python.call("course_shiny:load", front)
     python.call("course_shiny:connect", _SESSION)
-    page = python.call("course_shiny:request", {"method": "GET", "url": ""})
+    page = python.call("course_shiny:request", {"method": "GET", "url": ""}, _Response)
     picture = Picture()
-    markup = _SECOND_HEAD.sub("", base64.b64decode(page["body"]).decode(), count=1)
+    markup = _SECOND_HEAD.sub("", page.body.decode(), count=1)
     picture.document = html.document_fromstring(picture.without_drawings(markup))
     sent: dict[str, Any] = {}
-    failures: dict[str | None, Any] = {}
+    failures: dict[str | None, Failure] = {}
     # An output may bring new controls and outputs, and an effect may move a control.
     for round_number in range(_MAX_ROUNDS):
         state = _browser_state(picture.document)
@@ -83,17 +100,15 @@ def draw(python: Caller, front: str) -> Picture:
         sent |= changed
         text = json.dumps({"method": "update" if round_number else "init", "data": changed})
         python.call("course_shiny:deliver", {"session": _SESSION, "text": text})
-        while python.messages:
-            message = python.messages.pop(0)
-            if "failure" in message:
-                failures[message["output"]] = message["failure"]
-            for answer in message.get("texts", []):
+        for message in python.take_messages(_Message):
+            if message.failure:
+                failures[message.output] = message.failure
+            for answer in message.texts:
                 _receive(json.loads(answer), picture, failures)
     for failure in failures.values():
-        raise python.program.error(CallFailed(**failure), python.where)
-    assets = python.call("course_shiny:assets")
-    picture.dependencies = assets["dependencies"]
-    picture.files = {path: base64.b64decode(text) for path, text in assets["files"].items()}
+        raise python.program.error(failure, python.where)
+    assets = python.call("course_shiny:assets", None, _Assets)
+    picture.dependencies, picture.files = assets.dependencies, assets.files
     return picture
 
 
@@ -115,7 +130,9 @@ def _browser_state(document: HtmlElement) -> dict[str, Any]:
     return state | {f".clientdata_{name}": value for name, value in client.items()}
 
 
-def _receive(content: dict[str, Any], picture: Picture, failures: dict[str | None, Any]) -> None:
+def _receive(
+    content: dict[str, Any], picture: Picture, failures: dict[str | None, Failure]
+) -> None:
     document = picture.document
     for name, value in content.get("values", {}).items():
         failures.pop(name, None)

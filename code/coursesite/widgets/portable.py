@@ -29,6 +29,7 @@ def portable_files(block: Block, program: Program) -> dict[str, bytes]:
         if module != "numpy" or b"import numpy" not in top
         for owner in owners.get(module, [])
     ]
+    unseen += [text for text, where in block.requirements.items() if where == block.where]
     if unseen:
         listed = files.get("requirements.txt", b"").decode().splitlines()
         files["requirements.txt"] = "\n".join(dict.fromkeys([*listed, *unseen, ""])).encode()
@@ -39,14 +40,14 @@ def as_json(files: dict[str, bytes]) -> str:
     return json.dumps([{"name": path, **_typed(content)} for path, content in files.items()])
 
 
-def edit_link(files: dict[str, bytes]) -> str | None:
-    """None when the app is too large for an address."""
+def edit_link(files: dict[str, bytes]) -> str:
+    """Nothing when the app is too large for an address."""
     from lzstring import LZString
 
     if sum(map(len, files.values())) > 2 * _LONGEST_ADDRESS:
-        return None
+        return ""
     link = _EDITOR + LZString.compressToEncodedURIComponent(as_json(files))
-    return link if len(link) <= _LONGEST_ADDRESS else None
+    return link if len(link) <= _LONGEST_ADDRESS else ""
 
 
 def _typed(content: bytes) -> dict[str, str]:

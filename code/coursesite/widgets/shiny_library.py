@@ -10,10 +10,11 @@ from coursesite.context import Context
 from coursesite.fingerprints import of_tool
 from coursesite.runtime import Library
 from coursesite.runtime.distributions import files_of, licence_of, read
-from coursesite.runtime.downloads import Say
-from coursesite.runtime.libraries import FOLDER, Contents
-from coursesite.runtime.packs import SITE_PACKAGES
+from coursesite.runtime.edits import edited
+from coursesite.runtime.libraries import Contents
 from coursesite.runtime.pyodide import PYTHON
+from coursesite.runtime.versions import SITE_PACKAGES
+from coursesite.tools.bundler import FOLDER
 
 HERE = Path(__file__).parent
 _PACKAGES = {
@@ -33,18 +34,22 @@ _NOTICE = "licences/shiny-front-end.txt"
 _FOR_SERVERS_ONLY = re.compile(r"shiny/(templates|playwright|pytest|testserver|_main|run|api-)")
 _FRONT_END = re.compile(r"shiny/www/(.+\.(?:js|css|svg|png))")
 _UNUSED_FRONT_END = re.compile(
-    r"/(sass|scss|fonts|chat|markdown-stream|data-frame|brand|highlight|busy-indicators)/"
+    r"/(sass|scss|fonts|chat|markdown-stream|brand|highlight|busy-indicators)/"
     r"|font\.css|showcase|autoreload|shiny\.min\.js"
 )
 
 
-def _contents(say: Say) -> Contents:
+def _contents(context: Context) -> Contents:
     modules = {path.name: path.read_bytes() for path in (HERE / "inside").glob("course_*.py")}
     licences = {}
     for name in _PACKAGES.values():
         modules |= files_of(distribution(name), suffix=".py")
         licences[f"licences/{name}.txt"] = licence_of(distribution(name))
-    kept = {path: text for path, text in modules.items() if not _FOR_SERVERS_ONLY.match(path)}
+    kept = {
+        path: text
+        for path, text in edited("shiny", modules).items()
+        if not _FOR_SERVERS_ONLY.match(path)
+    }
     return Contents({f"{SITE_PACKAGES}/{path}": text for path, text in kept.items()}, licences)
 
 
@@ -55,14 +60,14 @@ def _version() -> str:
 
 
 SHINY = Library(
-    "shiny", ("course_shiny_browser", "course_shiny"), _PACKAGES, _contents, _version, PYTHON
+    "shiny", _PACKAGES, _contents, _version, ("course_shiny_browser", "course_shiny"), (PYTHON,)
 )
 
 
-def front_end(context: Context) -> Record:
+def front_end(context: Context) -> Record[str]:
     """Shiny's scripts and styles, in the folder that `data` names. A frame loads those it uses."""
 
-    def collect() -> Record:
+    def collect() -> Record[str]:
         shiny = distribution("shiny")
         paths = [path.as_posix() for path in shiny.files or []]
         files = {
@@ -81,4 +86,4 @@ def front_end(context: Context) -> Record:
         return Record(folder, {path: context.cache.put(content) for path, content in site.items()})
 
     key = digest("front end", context.packages, of_tool("widgets"))
-    return context.cache.remember(key, collect)
+    return context.cache.remember(key, collect, str)

@@ -2,8 +2,8 @@
 
 import json
 import os
-import subprocess
 import sys
+from dataclasses import dataclass
 from importlib.metadata import distributions
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from coursesite.errors import CourseError, Location
 from coursesite.fingerprints import files_under
 from coursesite.runtime.distributions import canonical, licence_of
 from coursesite.runtime.pyodide import LICENCES
+from coursesite.tools.processes import run
 from coursesite.widgets.block import APP, Block
 from coursesite.widgets.native import folder_of
 from coursesite.widgets.portable import as_json
@@ -26,6 +27,13 @@ COMMAND = _HERE / "inside/shinylive_command.py"
 _TELLING_FILES = ("shinylive/shinylive.js", "shinylive/pyodide/pyodide-lock.json")
 
 
+@dataclass(frozen=True)
+class Assets:
+    folder: Path
+    release: str
+    """A digest that tells one from another."""
+
+
 def installed_assets() -> Path:
     """Where the assets are, or will be once they are downloaded."""
     from shinylive._assets import shinylive_assets_dir
@@ -34,38 +42,37 @@ def installed_assets() -> Path:
     return Path(setting if setting and "://" not in setting else shinylive_assets_dir()).absolute()
 
 
-def find_assets(context: Context, where: Location) -> tuple[Path, str]:
-    """The folder, and a digest that tells one release from another."""
+def find_assets(context: Context, where: Location) -> Assets:
     assets, setting = installed_assets(), os.environ.get(VARIABLE, "")
     if not assets.exists() and (not setting or "://" in setting):
         assets.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(assets.with_name(f".{assets.name}.lock")):
             if not assets.exists():
                 context.say("Downloading Shinylive's assets (once on this machine; several 100 MB)")
-                if cause := _run(assets, "download", *filter(None, [setting])):
+                if cause := _run(context, assets, "download", *filter(None, [setting])):
                     raise _no_assets(f"They could not be downloaded: {cause}", where)
     digests = [digest_file(assets / name) for name in _TELLING_FILES]
     if not all(digests):
         raise _no_assets(f"{assets} does not hold them.", where)
-    return assets, digest(digests)
+    return Assets(assets, digest(digests))
 
 
 def export(
-    block: Block, files: dict[str, bytes], assets: Path, release: str, context: Context
+    block: Block, files: dict[str, bytes], assets: Assets, context: Context
 ) -> tuple[str, dict[str, str]]:
     """The site path of the app's page, and the digest of every file that it needs."""
     options = {"layout": block.layout, "viewerHeight": block.viewer_height}
     options |= {"editorHeight": block.editor_height}
     settings = json.dumps({"mode": block.mode, **{k: v for k, v in options.items() if v}})
     template = (_HERE / "web/export.html").read_bytes()
-    root = f"shinylive-{release[:12]}"
+    root = f"shinylive-{assets.release[:12]}"
     # The export lists files in the order of the disk, and drops hidden ones, so we list them.
     own = {"app.json": as_json(files).encode(), "settings.json": settings.encode()}
     own["index.html"] = template
     folder = f"{root}/{digest(own)[:12]}"
     with folder_of({APP: b"", **files}) as app:
         site = app.with_name("site")
-        if cause := _run(assets, "export", app, site):
+        if cause := _run(context, assets.folder, "export", app, site):
             raise CourseError(f"Shinylive could not export this widget: {cause}", block.where)
         paths = {path.relative_to(site).as_posix(): path for path in files_under(site)}
         found = {
@@ -86,16 +93,13 @@ def _licences(wheels: list[Path], context: Context) -> dict[str, str]:
     return {f"licences/{name}": context.cache.put(text) for name, text in notices.items()}
 
 
-def _run(assets: Path, *arguments: object) -> str:
+def _run(context: Context, assets: Path, *arguments: str | Path) -> str:
     """The cause of a failure, or nothing."""
-    command = [sys.executable, COMMAND, assets, *arguments]
-    environment = {**os.environ, "PYTHONUTF8": "1"}
-    result = subprocess.run(
-        list(map(str, command)), env=environment, capture_output=True, encoding="utf-8"
-    )
-    return (result.stderr.strip().rpartition("\n")[2] or "no reason given") * bool(
-        result.returncode
-    )
+    command = (sys.executable, COMMAND, assets, *arguments)
+    result = run(command, stop=context.stop, environment={**os.environ, "PYTHONUTF8": "1"})
+    if not result.code:
+        return ""
+    return result.log.strip().rpartition("\n")[2] or "no reason given"
 
 
 def _no_assets(cause: str, where: Location) -> CourseError:

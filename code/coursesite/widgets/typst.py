@@ -9,6 +9,7 @@ from itertools import groupby
 from lxml import etree
 from lxml.html import HtmlElement
 
+from coursesite.language import Words
 from coursesite.widgets.controls import controls, text_of
 from coursesite.widgets.picture import DRAWING, Picture, is_hidden
 
@@ -22,19 +23,22 @@ _ON_PAPER = {"course-page": "#fff", "course-surface": "#f4f4f4", "course-border"
 _TWO_FIT_BELOW = 520  # Drawings up to this many units wide go side by side.
 
 
-def for_print(picture: Picture) -> str:
+def for_print(picture: Picture, words: Words) -> str:
     body = picture.document.body
     settings = "; ".join(
         f"{control.label.rstrip(':')}: {control.shown}"
         for control in controls(body)
         if control.shown is not None and not any(map(is_hidden, control.lineage))
     )
-    note = f"Settings: {DRAWING.sub('', settings)}. " * bool(settings)
-    return _framed(_content(body, picture), f"{note}On the website this is interactive.")
+    note = words("Settings: {settings}.", settings=DRAWING.sub("", settings)) if settings else ""
+    ending = words("On the website this is interactive.")
+    return _framed(_content(body, picture), f"{note} {ending}".strip())
 
 
-def code_for_print(code: str) -> str:
-    return _framed(f"#raw({_string(code)}, block: true)", "On the website you can run this code.")
+def code_for_print(code: str, words: Words) -> str:
+    return _framed(
+        f"#raw({_string(code)}, block: true)", words("On the website you can run this code.")
+    )
 
 
 def _framed(content: str, note: str) -> str:
@@ -82,7 +86,8 @@ def _element(element: HtmlElement, picture: Picture) -> str:
     inside = "".join(_inside(element, picture))
     if tag in _MARKUP and "\n" not in inside:
         inside = f"#{_MARKUP[tag]}[{inside}];"
-    return inside if tag in _INLINE else f"\n{'• ' * (tag == 'li')}{inside}\n"
+    bullet = "• " if tag == "li" else ""
+    return inside if tag in _INLINE else f"\n{bullet}{inside}\n"
 
 
 def _text(text: str | None, picture: Picture) -> Iterator[str]:
@@ -129,8 +134,11 @@ def _table(table: HtmlElement) -> str:
         heading = all(cell.tag == "th" for cell in row)
         for cell in row:
             text = _string(DRAWING.sub("", text_of(cell)))
-            cells.append(f"table.cell(colspan: {_span(cell)}, {'strong' * heading}({text}))")
-        cells += ["[]"] * (columns - sum(map(_span, row))) + ["table.hline()"] * heading
+            content = f"strong({text})" if heading else text
+            cells.append(f"table.cell(colspan: {_span(cell)}, {content})")
+        cells += ["[]"] * (columns - sum(map(_span, row)))
+        if heading:
+            cells.append("table.hline()")
     captions = "".join(f"\n#{_string(text_of(caption))}" for caption in table.iter("caption"))
     return (
         f"#align(center, table(columns: {columns}, stroke: none, "

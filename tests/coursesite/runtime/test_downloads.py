@@ -56,6 +56,9 @@ def test_a_requirement_that_is_not_installed_is_fetched(context, tmp_path, monke
     files = {"main.py": Source(b"import tiny", where)}
 
     found = gather(files, context, where, requirements={"tiny-thing": where})
-    assert "tiny/__init__.py" in found.packages.files and not found.unavailable
+    assert not found.unavailable
+    assert any(
+        path.endswith("/tiny/__init__.py") for path in found.libraries[1].contents(context).files
+    )
     with pytest.raises(CourseError, match=r"a\.qmd:4: pip could not fetch tiny-thing>1"):
         gather(files, context, where, requirements={"tiny-thing>1": where})

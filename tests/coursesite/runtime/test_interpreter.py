@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec import to_builtins
 
 from coursesite.cache import write_whole
 from coursesite.errors import CourseError, Location
@@ -40,7 +41,7 @@ def test_calls_errors_and_the_parts_that_load_late(context, program):
         assert (
             python.call("main:run", "print('noise') or __import__('sys').platform") == "emscripten"
         )
-        assert python.messages == ["started"]
+        assert python.take_messages(str) == ["started"]
         for code, cause in [("1 / 0", "ZeroDivisionError"), ("exit(3)", "SystemExit")]:
             with pytest.raises(CourseError, match=f"a.qmd:15: {cause}"):
                 python.call("main:run", code)
@@ -75,8 +76,10 @@ def test_in_the_browser(context, program, page, serve):
     write_whole(site / "index.html", b'<link rel="icon" href="data:,">')
     for path, blob in bundle.files.items():
         write_whole(site / path, context.cache.read(blob))
-    own = gzip.decompress((site / "runtime" / bundle.launch["program"]["name"]).read_bytes())
-    assert b"fractions" in own and b"main.cpython-314.pyc" in own
+    own = gzip.decompress(
+        (site / "runtime" / to_builtins(bundle.launch)["program"]["name"]).read_bytes()
+    )
+    assert b".pyc" in own
 
     requested = []
     page.context.on("request", lambda request: requested.append(request.url))
@@ -88,7 +91,7 @@ def test_in_the_browser(context, program, page, serve):
           window.python = new Python({ onmessage });
           window.program = await python.load(launch);
         }""",
-        {"client": bundle.client, "launch": bundle.launch},
+        {"client": bundle.client, "launch": to_builtins(bundle.launch)},
     )
 
     def call(function, code=None):

@@ -17,7 +17,7 @@ def program(context, code, **options):
 def test_imports_are_followed_through_packages_and_functions(context):
     modules = {
         "pkg/__init__": "from . import a",
-        "pkg/a": "def f():\n    from .sub import b\n    import pandas",
+        "pkg/a": "def f():\n    from .sub import b\n    import watchfiles",
         "pkg/sub/b": "import importlib, json\nimportlib.import_module('named')",
         "pkg/sub/unused": "",
         "named": "if TYPE_CHECKING: import typed\ntry: import scipy\nexcept ImportError: 0",
@@ -27,8 +27,8 @@ def test_imports_are_followed_through_packages_and_functions(context):
     found = program(context, "import pkg")
     followed = ["main", "named", "pkg/__init__", "pkg/a", "pkg/sub/b"]
     assert sorted(found.files) == [f"{name}.py" for name in followed]
-    assert found.unavailable == {"pandas": Location("code/pkg/a.py", 3)}
-    assert [library.name for library in found.libraries] == ["python", "numpy"]
+    assert found.unavailable == {"watchfiles": Location("code/pkg/a.py", 3)}
+    assert [library.name for library in found.libraries] == ["python"]
 
 
 def test_unlisted_code_counts_but_stays_out(context):

@@ -22,7 +22,7 @@ def test_options_and_files():
         indent="  ",
     )
     assert (read.mode, read.viewer_height, read.data) == ("editor-viewer", 320, ["data/a.csv"])
-    assert read.files["app.py"].content == b"\nimport util\n"
+    assert read.files["app.py"].content == b"import util\n"
     assert read.files["util.py"].locate(1) == Location("a.qmd", 10)
     assert read.requirements["humanize>=4"] == Location("a.qmd", 13)
     assert list(read.requirements)[1].startswith("tiny")

@@ -41,7 +41,10 @@ def test_only_imported_and_declared_files_are_bundled(gallery):
 
 def test_runtime_files_are_named_by_content_and_licensed(gallery):
     files = gallery.expanded("pair").files
-    assert [p for p in files if not re.search(r"^licences/|[-/][0-9a-f]{12}[./]", p)] == []
+    assert [p for p in files if not re.search(r"^licences/|[-/][0-9a-fA-Z]{8,12}[./]", p)] == []
+    # A deploy keeps the last one's runtime/, so nothing of the course may be there.
+    runtime = contents(gallery.expanded("pair"), gallery.context, "^runtime/")
+    assert not any(b"age\n41" in content for content in runtime.values())
     for name in [
         "pyodide",
         "cpython",
@@ -122,8 +125,8 @@ def test_a_pure_python_package_is_bundled_with_its_licence(warm):
         ("x = 1\nif x", "lectures/page.qmd:4: SyntaxError"),
         ("import nmupy", "page.qmd:3: ModuleNotFoundError: No module named 'nmupy'. Did you"),
         ("import study.absent", "page.qmd:3: ModuleNotFoundError: No module named 'study.absent'"),
-        ("import pandas", "page.qmd:3: The bundled runtime has NumPy and pure Python, but this"),
-        ("@render.plot\ndef p(): pass", "page.qmd:3: The bundled runtime has NumPy"),
+        ("import watchfiles", "page.qmd:3: This widget needs watchfiles, which the bundled"),
+        ("from shiny.ui import Chat\nChat('a')", "page.qmd:4: This widget needs ui.Chat"),
         ("import study\n@render.text\ndef t(): study.f()", "code/study.py:2: ZeroDivisionError"),
         ("open('a.csv')", "page.qmd:3: FileNotFoundError: [Errno 44] No such file or directory"),
         ("from shiny import reactive\n@reactive.effect\ndef _(): [][0]", "page.qmd:5: IndexError"),

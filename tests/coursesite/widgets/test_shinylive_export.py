@@ -18,6 +18,7 @@ PLOT = """```{shinylive-python}
 from __future__ import annotations
 from shiny.express import render
 from study import figure
+import watchfiles
 @render.plot(alt="A line")
 def line(): return figure()
 ```"""
@@ -49,16 +50,16 @@ def exported(expanded, context, name):
     return json.loads(context.cache.read(blob))
 
 
-def test_auto_picks_shinylive_for_matplotlib_and_says_so(warm, assets):
+def test_auto_picks_shinylive_for_what_pyodide_lacks_and_says_so(warm, assets):
     write(warm.root, {"code/study.py": STUDY, "d.csv": "1"})
     said = []
     expanded = expand_text(PLOT, replace(warm, say=said.append))
     assert said == [
-        "lectures/page.qmd:1: this widget runs on Shinylive, because it needs matplotlib."
+        "lectures/page.qmd:1: this widget runs on Shinylive, because it needs watchfiles."
     ]
     files = {file["name"]: file["content"] for file in exported(expanded, warm, "app.json")}
     assert list(files) == ["app.py", "d.csv", "study.py", "requirements.txt"]
-    assert files["requirements.txt"] == "matplotlib\n"
+    assert files["requirements.txt"] == "matplotlib\nwatchfiles\n"
     compile(files["app.py"], "app.py", "exec")
     assert any(path.endswith("shinylive/pyodide/matplotlib.zip") for path in expanded.files)
     assert not any(path.endswith(".wasm") and "runtime/" in path for path in expanded.files)

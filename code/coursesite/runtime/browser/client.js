@@ -4,6 +4,14 @@
 //   const program = await python.load(launch);
 //   await program.call("module:function", value);
 //   python.terminate();
+//
+// `onprogress` gets the share that has been downloaded. It starts again from 0 during a call that
+// imports something which has not been downloaded yet.
+
+import { words } from "../../language/words.js";
+import { reloadIfGone } from "./outdated.js";
+
+const SILENT_MS = 30_000;
 
 export class Python {
   #worker;
@@ -18,7 +26,7 @@ export class Python {
 
   /** Several programs may be loaded. They share the interpreter and its libraries. */
   async load(launch) {
-    if (!this.#ended) this.#worker ??= this.#start(launch.libraries[0].worker.name);
+    if (!this.#ended) this.#worker ??= this.#start(launch.worker);
     const program = ++this.#count;
     await this.#ask({ launch, program });
     return {
@@ -28,7 +36,7 @@ export class Python {
   }
 
   /** Stops Python at once, whatever it is doing. Calls under way are rejected. */
-  terminate(reason = new Error("Python was stopped.")) {
+  terminate(reason = new Error(words("Python was stopped."))) {
     this.#ended ??= reason;
     this.#worker?.terminate();
     for (const { reject } of this.#pending.values()) reject(reason);
@@ -40,11 +48,21 @@ export class Python {
   }
 
   #start(name) {
-    const worker = new Worker(new URL(name, import.meta.url), { type: "module" });
-    worker.onmessage = ({ data }) => this.#receive(data);
-    worker.onerror = (event) =>
-      this.terminate(new Error(event.message ?? "Python could not be downloaded."));
+    const url = new URL(name, import.meta.url);
+    const worker = new Worker(url, { type: "module" });
+    const silence = setTimeout(() => this.#lose(url), SILENT_MS);
+    worker.onmessage = ({ data }) => {
+      clearTimeout(silence);
+      this.#receive(data);
+    };
+    worker.onerror = ({ message }) => (message ? this.terminate(new Error(message)) : this.#lose(url));
     return worker;
+  }
+
+  async #lose(url) {
+    if (this.#ended) return;
+    await reloadIfGone(url);
+    this.terminate(new Error(words("Python could not be downloaded. Check your connection.")));
   }
 
   #ask(request) {
@@ -54,8 +72,10 @@ export class Python {
     return new Promise((resolve, reject) => this.#pending.set(id, { resolve, reject }));
   }
 
-  #receive({ id, value, error, fatal, message, progress }) {
-    if (this.#ended) return;
+  #receive({ id, value, error, fatal, message, progress, lost, alive }) {
+    if (this.#ended || alive) return;
+    // An import that fails to download is an error of its call, and Python goes on.
+    if (lost) return fatal ? this.#lose(lost) : reloadIfGone(lost);
     if (progress !== undefined) return this.#handlers.onprogress?.(progress);
     if (message !== undefined) return this.#handlers.onmessage?.(JSON.parse(message));
     if (fatal) return this.terminate(new Error(error.cause));

@@ -1,4 +1,4 @@
-"""Calls a function by name with JSON, and describes its failure. It runs on any Python."""
+"""Calls a function by name with JSON, describes failures and patches. It runs on any Python."""
 
 import importlib
 import inspect
@@ -18,6 +18,13 @@ async def answer(folder: str, target: str, argument: str) -> str:
         return json.dumps({"value": json.dumps(value)})
     except BaseException as error:  # `sys.exit()` must not end the interpreter either.
         return json.dumps({"error": describe(error, folder)})
+
+
+def patch(owner: object, name: str, value: object) -> Any:
+    """Gives what it replaces, which must exist: a release that has renamed it fails here."""
+    original = getattr(owner, name)
+    setattr(owner, name, value)
+    return original
 
 
 def describe(error: BaseException, folder: str) -> dict[str, Any]:

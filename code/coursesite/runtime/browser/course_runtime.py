@@ -1,24 +1,20 @@
 """The Python side of the worker: it keeps programs apart and calls their functions."""
 
 import asyncio
-import binascii
 import gc
 import importlib
-import importlib.util
 import json
 import os
 import sys
+import zlib
 from contextvars import ContextVar
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import course_worker
-from course_calls import answer
-from sitecustomize import compiled, finder
-
-_UNCHECKED_PYC = importlib.util.MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
-_READ_BEFORE_THE_FINDER = ("encodings", "encodings.aliases", "encodings.utf_8", "sitecustomize")
+from course_calls import answer, patch
+from sitecustomize import finder
 
 
 class Workspace:
@@ -62,7 +58,6 @@ class Workspace:
 
 _workspaces: dict[str, Workspace] = {}
 _of_task: ContextVar[Workspace] = ContextVar("workspace")
-_run_callback = asyncio.Handle._run
 
 
 def _run_in_workspace(handle: Any) -> None:
@@ -71,12 +66,20 @@ def _run_in_workspace(handle: Any) -> None:
     _run_callback(handle)
 
 
-asyncio.Handle._run = _run_in_workspace  # type: ignore[method-assign, assignment]
+_run_callback = patch(asyncio.Handle, "_run", _run_in_workspace)
 
 
 def emit(message: object) -> None:
     """Sends JSON to the page at once, even while Python stays busy."""
     course_worker.emit(json.dumps(message))
+
+
+def gunzip(content: Any) -> bytes:
+    return zlib.decompress(content.to_bytes(), wbits=31)
+
+
+def expect(modules: str) -> None:
+    finder.awaited.update(modules.split())
 
 
 def install(imports: str) -> None:
@@ -94,31 +97,3 @@ async def call(folder: str, target: str, argument: str) -> str:
             _workspaces[folder] = Workspace(folder)
         _workspaces[folder].enter()
     return await answer(folder, target, argument)
-
-
-def harvest(own: list[str] | None) -> dict[str, Any]:
-    """Bytecode for what this run compiled, and for the program's `own` modules."""
-    # An entry that names no pack is already in a library's first download.
-    modules = {
-        name: module
-        for name, module in finder.from_source.items()
-        if own is None or finder.index[name][1]
-    }
-    files = {path: Path(path).read_bytes() for path, code in modules.values() if code is None}
-    for name in _READ_BEFORE_THE_FINDER:
-        if (path := sys.modules[name].__file__ or "").endswith(".py"):
-            files[f"{path}c"] = _UNCHECKED_PYC + compiled(path, path, optimize=2)
-    if (workspace := Workspace.active) and own is not None:
-        used = [getattr(sys.modules[name], "__file__", None) for name in workspace.imported()]
-        for path in {*own, *(os.path.relpath(p, workspace.folder) for p in used if p)}:
-            if path.endswith(".py"):
-                code = compiled(f"{workspace.folder}/{path}", path)
-                files[importlib.util.cache_from_source(path)] = _UNCHECKED_PYC + code
-    return {
-        "modules": {name: (path, code and _text(code)) for name, (path, code) in modules.items()},
-        "files": {path: _text(content) for path, content in files.items()},
-    }
-
-
-def _text(content: bytes) -> str:
-    return binascii.b2a_base64(content, newline=False).decode()

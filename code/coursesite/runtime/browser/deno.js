@@ -1,8 +1,7 @@
 // Runs worker.js in Deno as a browser would. Requests and answers are lines of JSON.
 
-const { readFileSync, readTextFileSync, stdin, stdout, exit } = Deno;
-const paths = JSON.parse(readTextFileSync("paths.json"));
-const read = (url) => readFileSync(paths[url.split("/").pop()]);
+const { readFileSync, stdin, stdout, exit } = Deno;
+const read = (url) => readFileSync(`download-${url.split("/").pop()}`);
 
 function writeLine(value) {
   const line = new TextEncoder().encode(`${JSON.stringify(value)}\n`);
@@ -19,6 +18,7 @@ crypto.getRandomValues = (array) => {
 
 delete globalThis.process;
 delete globalThis.Deno;
+delete globalThis.caches;
 console.log = console.warn;
 Object.assign(globalThis, {
   postMessage: writeLine,

@@ -17,34 +17,42 @@ if TYPE_CHECKING:
     from types import CodeType, ModuleType
 
 INDEXES = "/indexes"
-_GZIP = 31
 
 
 class LibraryFinder:
     def __init__(self) -> None:
-        self.index: dict[str, tuple[str, str | None, bytes | None]] = {}
-        self.from_source: dict[str, tuple[str, bytes | None]] = {}
-        """What this run had to compile or load as a file. The build packs it."""
+        self.index: dict[str, tuple[str, str, int, bytes | None]] = {}
+        """Its entries are those of `Module` in packs.py."""
+        self.from_source: dict[str, bytes] = {}
+        """The bytecode that this run had to compile. The build packs it."""
         self.shadowed: set[str] = set()
         """Top-level names that the running program has a file for."""
+        self.awaited: set[str] = set()
+        """Top-level names whose library may not have been downloaded yet."""
 
     def read_indexes(self) -> None:
         for entry in os.scandir(INDEXES):
             with open(entry, "rb") as file:  # noqa: PTH123
                 for name, module in marshal.loads(file.read()).items():
-                    if name not in self.index or module[1] is None:
+                    if name not in self.index or module[-1] is not None:
                         self.index[name] = module
             os.unlink(entry)  # noqa: PTH108
 
     def find_spec(self, name: str, *_: object) -> "ModuleSpec | None":
-        if name not in self.index or name.partition(".")[0] in self.shadowed:
+        if (top := name.partition(".")[0]) in self.shadowed:
             return None
-        path, pack, code = self.index[name]
-        if code is None and pack and not os.path.exists(path):  # noqa: PTH110
-            _fetch(pack)
+        if top in self.awaited:
+            _worker().fetchLibrary(top)
+            self.awaited.remove(top)
+            self.read_indexes()
+        if name not in self.index:
+            return None
+        path, pack, _optimize, code = self.index[name]
+        # An extension is a file like any other, which is fetched when it is opened.
         if path.endswith(".so"):
-            self.from_source[name] = (path, None)
             return external.spec_from_file_location(name, path)
+        if code is None and not os.path.exists(path):  # noqa: PTH110
+            _worker().fetchPack(pack)
         spec = bootstrap.ModuleSpec(name, self, origin=path)  # type: ignore[arg-type]
         spec.has_location = True
         if path.endswith("/__init__.py"):
@@ -59,11 +67,18 @@ class LibraryFinder:
         exec(self.get_code(module.__spec__.name), module.__dict__)
 
     def get_code(self, name: str) -> "CodeType":
-        path, _, code = self.index[name]
+        path, _, optimize, code = self.index[name]
         if code is None:
-            code = compiled(path, path, optimize=2)  # Docstrings are a third of the bytes.
-            self.from_source[name] = (path, code)
+            code = self.from_source[name] = compiled(path, path, optimize)
         return marshal.loads(code)
+
+    def get_data(self, path: str) -> bytes:
+        """For `pkgutil.get_data`."""
+        return external.SourceFileLoader("", path).get_data(path)
+
+    def get_resource_reader(self, name: str) -> object:
+        """For `importlib.resources`."""
+        return external.SourceFileLoader(name, self.index[name][0]).get_resource_reader(name)
 
 
 def compiled(path: str, shown_as: str, optimize: int = 0) -> bytes:
@@ -106,12 +121,9 @@ def complete_on_demand(name: str) -> None:
     names.update(__getattr__=attribute, __dir__=listing)
 
 
-def _fetch(pack: str) -> None:
-    import zlib
-
-    import course_worker
-
-    course_worker.unpack(zlib.decompress(course_worker.download(pack).to_bytes(), _GZIP))
+def _worker() -> "ModuleType":
+    """worker.js adds this module once Python has started."""
+    return __import__("course_worker")
 
 
 # Imports make many objects and next to no garbage. `course_runtime` turns collection back on.

@@ -1,95 +1,89 @@
-// Starts Pyodide from the packs of a launch and answers the requests of client.js.
+// Starts Pyodide from the packs of a launch (see launch.py) and answers the requests of client.js.
 
-const realFetch = globalThis.fetch;
-const urlOf = (name) => new URL(name, import.meta.url).href;
-const unreachable = (name) =>
-  new Error(`A part of Python (${name}) could not be downloaded. Check your connection.`);
-const STALLED_MS = 60_000;
+import { download, downloadNow, expect, lookUpKept, openStore } from "./downloads.js";
+import { Files } from "./files.js";
 
-const bytes = { expected: 0, received: 0, reported: 0 };
-const installed = new Map();
+/** Pack name -> its download. */
+const requested = new Map();
+const unpacked = new Set();
+/** Top-level module -> the packs of its library. */
+const packsOf = new Map();
 let started;
+let files;
+let runtime;
+let wasm;
 
-/** Counts a download's bytes, and gives it up when they stop coming. */
-function counted(file, response, onNearlyDone) {
-  const reader = response.body.getReader();
-  let received = 0;
-  return new ReadableStream({
-    async pull(stream) {
-      const timer = setTimeout(() => stream.error(unreachable(file.name)), STALLED_MS);
-      const { done, value } = await reader.read().finally(() => clearTimeout(timer));
-      if (done) return stream.close();
-      stream.enqueue(value);
-      received += value.length;
-      bytes.received += value.length;
-      if (received > 0.85 * file.size) onNearlyDone?.();
-      const progress = Math.min(1, bytes.received / bytes.expected);
-      if (progress > bytes.reported + 0.02) postMessage({ progress: (bytes.reported = progress) });
-    },
-  });
+const gunzipped = async (stream) =>
+  new Uint8Array(await new Response(stream.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer());
+
+async function imported(stream) {
+  const script = new Blob([await new Response(stream).arrayBuffer()], { type: "text/javascript" });
+  return import(URL.createObjectURL(script));
 }
 
-async function request(file) {
-  const response = await realFetch(urlOf(file.name)).catch(() => null);
-  if (!response?.ok) throw unreachable(file.name);
-  return response;
+const compiled = (stream) =>
+  WebAssembly.compileStreaming(new Response(stream, { headers: { "content-type": "application/wasm" } }));
+
+function requestPack(file, turn) {
+  if (!requested.has(file.name)) {
+    expect([file]);
+    requested.set(file.name, download(file, gunzipped, { turn }));
+  }
+  return requested.get(file.name);
 }
 
-async function downloadPack(file, turn) {
-  bytes.expected += file.size;
-  await turn;
-  const stream = counted(file, await request(file)).pipeThrough(new DecompressionStream("gzip"));
-  const content = await new Response(stream).arrayBuffer().catch(() => null);
-  if (!content) throw unreachable(file.name);
-  return new Uint8Array(content);
+function unpackOnce(name, pack) {
+  if (!unpacked.has(name)) files.unpack(pack);
+  unpacked.add(name);
+  requested.set(name, null);
 }
 
-/** Blocks, because an `import` statement cannot wait. */
-function downloadNow(name) {
-  const http = new XMLHttpRequest();
-  http.open("GET", urlOf(name), false);
-  http.responseType = "arraybuffer";
+/** Python does it, since the browser only can asynchronously. It gives up its lock to open a file. */
+function gunzippedNow(content) {
+  const lock = wasm._PyGILState_Ensure();
   try {
-    http.send();
-  } catch {
-    throw unreachable(name);
-  }
-  if (http.status !== 200) throw unreachable(name);
-  return new Uint8Array(http.response);
-}
-
-/** The format is described in packs.py. */
-function unpack(FS, pack, folder) {
-  let start = pack.indexOf(10) + 1;
-  for (const [name, size] of JSON.parse(new TextDecoder().decode(pack.subarray(0, start)))) {
-    const path = name.startsWith("/") ? name : `${folder}/${name}`;
-    FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
-    FS.writeFile(path, pack.subarray(start, (start += size)), { canOwn: true });
+    const result = runtime.gunzip(content);
+    const bytes = result.toJs();
+    result.destroy();
+    return bytes;
+  } finally {
+    wasm._PyGILState_Release(lock);
   }
 }
 
-const importScript = (file) =>
-  import(urlOf(file.name)).catch(() => Promise.reject(unreachable(file.name)));
+/** For an import or an `open`, which cannot wait. */
+function fetchNow(packs) {
+  const missing = packs.filter(({ name }) => !unpacked.has(name));
+  if (!missing.length) return;
+  let done = 0;
+  const total = missing.reduce((sum, { size }) => sum + size, 0);
+  postMessage({ progress: 0 });
+  try {
+    for (const { name, size } of missing) {
+      unpackOnce(name, gunzippedNow(downloadNow(name)));
+      if ((done += size) < total) postMessage({ progress: done / total });
+    }
+  } catch (error) {
+    if (error.lost) postMessage({ lost: error.lost });
+    throw error;
+  } finally {
+    postMessage({ progress: 1 });
+  }
+}
 
-async function boot(core, onNearlyDone) {
-  bytes.expected += core.wasm.size;
-  const wasm = request(core.wasm);
-  // The original response goes to the compiler, which lets the browser cache the machine code.
-  const arrived = wasm.then((response) =>
-    counted(core.wasm, response.clone(), onNearlyDone)
-      .pipeTo(new WritableStream())
-      .catch(() => Promise.reject(unreachable(core.wasm.name))),
-  );
-  const compiled = wasm.then((response) => WebAssembly.compileStreaming(response));
-  const [{ loadPyodide }, glue, pack, module] = await Promise.all([
-    importScript(core.loader),
-    importScript(core.glue),
-    downloadPack(core),
-    compiled.catch((error) => arrived.then(() => Promise.reject(error))),
-    arrived,
+const fetchPack = (name) => fetchNow([{ name, size: 1 }]);
+
+async function boot({ engine, libraries: [standard], environment }, onNearlyDone) {
+  expect([engine.wasm, engine.glue, engine.loader]);
+  const [module, { loadPyodide }, glue, ...packs] = await Promise.all([
+    download(engine.wasm, compiled, { onNearlyDone }),
+    download(engine.loader, imported),
+    download(engine.glue, imported),
+    ...standard.packs.map((file) => requestPack(file)),
   ]);
 
   // The loader asks for its files under fixed names. It gets the ones that we hold instead.
+  const { fetch } = globalThis;
   const { instantiateStreaming } = WebAssembly;
   globalThis.fetch = async () => new Response();
   WebAssembly.instantiateStreaming = async (_, imports) => ({
@@ -97,55 +91,68 @@ async function boot(core, onNearlyDone) {
     instance: await WebAssembly.instantiate(module, imports),
   });
   const pyodide = await loadPyodide({
-    indexURL: urlOf("."),
+    indexURL: new URL(".", import.meta.url).href,
     createPyodideModule: glue.default,
-    lockFileContents: { info: { abi_version: "2026_0" }, packages: {} },
-    env: { PYTHONHASHSEED: "0", PYTHONPATH: "/lib/python3.14", ...core.environment },
+    lockFileContents: { info: { abi_version: engine.abi }, packages: {} },
+    env: { PYTHONHASHSEED: "0", PYTHONPATH: engine.stdlib, MPLBACKEND: "agg", ...environment },
     stdout: console.log,
     stderr: console.warn,
-    fsInit: (FS) => unpack(FS, pack),
+    fsInit(FS) {
+      files = new Files(FS, fetchPack);
+      packs.forEach((pack, i) => unpackOnce(standard.packs[i].name, pack));
+    },
   });
-  globalThis.fetch = realFetch;
+  globalThis.fetch = fetch;
   WebAssembly.instantiateStreaming = instantiateStreaming;
 
   pyodide.registerJsModule("course_worker", {
     emit: (message) => postMessage({ message }),
-    download: downloadNow,
-    unpack: (buffer) => unpack(pyodide.FS, buffer.toJs()),
+    fetchPack,
+    fetchLibrary: (module) => fetchNow(packsOf.get(module)),
+    opened: () => [...files.opened],
   });
-  const runtime = pyodide.pyimport("course_runtime");
-  return { FS: pyodide.FS, install: runtime.install, call: runtime.call };
+  wasm = pyodide._module;
+  runtime = pyodide.pyimport("course_runtime");
 }
 
-function start(core) {
+function start(launch) {
+  openStore(launch.libraries[0].packs[0].name);
   // Python starts while the libraries download, so the interpreter gets the line first.
   let python;
-  const lineFree = new Promise((resolve) => (python = boot(core, resolve)));
+  const lineFree = new Promise((resolve) => (python = boot(launch, resolve)));
   return { lineFree, python };
-}
-
-async function install(file, after, folder) {
-  const [python, pack] = await Promise.all([started.python, downloadPack(file, started.lineFree), after]);
-  unpack(python.FS, pack, folder);
-  python.install((file.imports ?? []).join(" "));
 }
 
 const folderOf = (program) => (program ? `/programs/${program}` : "");
 
-async function load({ libraries: [core, ...libraries], program: file }, program) {
-  started ??= start(core);
-  let ready = started.python;
-  for (const library of libraries) {
-    if (!installed.has(library.name)) installed.set(library.name, install(library, ready));
-    ready = Promise.all([ready, installed.get(library.name)]);
-  }
-  await (file ? install(file, ready, folderOf(program)) : ready);
+async function load(launch, program) {
+  started ??= start(launch);
+  const turn = started.lineFree;
+  const first = launch.libraries.filter((part) => part.at_start);
+  const downloads = first.map((part) => Promise.all(part.packs.map((file) => requestPack(file, turn))));
+  expect(launch.program ? [launch.program] : []);
+  const own = launch.program && download(launch.program, gunzipped, { turn });
+  const kept = started.python.then(lookUpKept).catch(() => {});
+
+  const install = async () => {
+    await started.python;
+    for (const { modules, packs } of launch.libraries) {
+      for (const module of modules) packsOf.set(module, packs);
+    }
+    runtime.expect([...packsOf.keys()].join(" "));
+    for (const [i, part] of first.entries()) {
+      (await downloads[i]).forEach((pack, j) => unpackOnce(part.packs[j].name, pack));
+      runtime.install(part.imports.join(" "));
+    }
+    if (own) files.unpack(await own, folderOf(program));
+  };
+  await Promise.all([install(), own, kept, ...downloads]);
   return { value: "null" };
 }
 
 async function call({ program, target, argument }) {
-  const python = await started.python;
-  return JSON.parse(await python.call(folderOf(program), target, argument));
+  await started.python;
+  return JSON.parse(await runtime.call(folderOf(program), target, argument));
 }
 
 globalThis.onmessage = async ({ data }) => {
@@ -153,6 +160,7 @@ globalThis.onmessage = async ({ data }) => {
     const answer = await (data.launch ? load(data.launch, data.program) : call(data));
     postMessage({ id: data.id, ...answer });
   } catch (error) {
-    postMessage({ id: data.id, fatal: true, error: { cause: error.message ?? String(error) } });
+    postMessage({ id: data.id, fatal: true, lost: error.lost, error: { cause: error.message ?? String(error) } });
   }
 };
+postMessage({ alive: true });

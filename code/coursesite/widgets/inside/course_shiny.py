@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import Any
 
 import course_shiny_ui
-from course_calls import describe
+from course_calls import describe, patch
 from course_runtime import emit
 from shiny import App
 from shiny._connection import MockConnection
@@ -73,13 +73,11 @@ class Connection(MockConnection):
 
     @staticmethod
     def _before(owner: object, method: str, first: Callable[..., None]) -> None:
-        original = getattr(owner, method)
-
         def both(*arguments: Any, **options: Any) -> Any:
             first(*arguments, **options)
             return original(*arguments, **options)
 
-        setattr(owner, method, both)
+        original = patch(owner, method, both)
 
 
 def load(front: str) -> None:

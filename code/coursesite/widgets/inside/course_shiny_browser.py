@@ -5,13 +5,15 @@ import sys
 from types import ModuleType
 from typing import Any, TypeVar
 
+from course_calls import patch
 from course_runtime import Workspace
 
 # Compiled, or of no use without a compiled package or a server.
-_LEFT_OUT: tuple[str, ...] = ("orjson", "shinychat", "narwhals", "opentelemetry")
-_LEFT_OUT += ("shiny.render._data_frame", "shiny.render._data_frame_utils")
+_LEFT_OUT = ("orjson", "shinychat", "opentelemetry")
 # Only named while Shiny is imported. They are loaded if it ever uses them.
 _PUT_OFF = (
+    "shiny.render._data_frame",
+    "shiny.render._data_frame_utils",
     "anyio",
     "http.client",
     "http.server",
@@ -77,19 +79,38 @@ def _import_shiny() -> None:
         del sys.modules[name]
 
 
+def _offer_data_frames() -> None:
+    """`render.data_frame` and its kin are imported, with narwhals, when an app asks for one."""
+    render = sys.modules["shiny.render"]
+    homes = {n: v.__module__ for n, v in vars(render).items() if isinstance(v, _Anything)}
+    for name in homes:
+        delattr(render, name)
+
+    def attribute(name: str) -> Any:
+        if name not in homes:
+            raise AttributeError(f"module 'shiny.render' has no attribute {name!r}")
+        return getattr(importlib.import_module(homes[name]), name)
+
+    vars(render)["__getattr__"] = attribute
+
+
 def _skip_telemetry() -> None:
     """Shiny reads the stack and the source files for each value, only to label its traces."""
     value = sys.modules["shiny.reactive"].Value
-    value._try_infer_name = lambda self: None
-    value._extract_caller_source_ref = lambda self: {}
+    patch(value, "_try_infer_name", lambda self: None)
+    patch(value, "_extract_caller_source_ref", lambda self: {})
     quick = {
         "extract_source_ref": lambda function: {},
         "is_otel_tracing_enabled": lambda: False,
         "emit_otel_log": lambda *arguments, **options: None,
     }
-    for name, module in list(sys.modules.items()):
-        if name.startswith("shiny."):
-            vars(module).update({key: quick[key] for key in quick.keys() & vars(module).keys()})
+    modules = [module for name, module in sys.modules.items() if name.startswith("shiny.")]
+    for name, function in quick.items():
+        holders = [module for module in modules if name in vars(module)]
+        if not holders:
+            raise AttributeError(f"Shiny has no {name}")
+        for module in holders:
+            patch(module, name, function)
 
 
 def _forget_isolated_reads() -> None:
@@ -102,7 +123,7 @@ def _forget_isolated_reads() -> None:
         spent.invalidate()
         return environment.use_context(spent)
 
-    environment.isolate = isolate
+    patch(environment, "isolate", isolate)
 
 
 class _CurrentSession:
@@ -123,7 +144,8 @@ class _CurrentSession:
 
 _finder = _StandInFinder()
 _import_shiny()
+_offer_data_frames()
 _skip_telemetry()
 _forget_isolated_reads()
-_utils: Any = sys.modules["shiny.session._utils"]
-_utils._current_session = _CurrentSession(_utils._current_session)
+_utils = sys.modules["shiny.session._utils"]
+patch(_utils, "_current_session", _CurrentSession(_utils._current_session))

@@ -5,16 +5,16 @@ import functools
 from pathlib import Path
 from typing import Any
 
+from course_calls import patch
 from htmltools import HTMLDependency, Tag, tags
 from shiny import App, ui
 from shiny.ui import _include_helpers
 
 front = ""
 """The address of Shiny's `www` folder, from a frame."""
-_stock_slider, _stock_paths = ui.input_slider, HTMLDependency.source_path_map
 
 
-@functools.wraps(_stock_slider)
+@functools.wraps(ui.input_slider)
 def _slider(*arguments: Any, **options: Any) -> Tag:
     """The browser's own slider needs no script to show, and works with a screen reader."""
     group = _stock_slider(*arguments, **options)
@@ -85,6 +85,6 @@ def assets(app: App) -> dict[str, Any]:
     return {"dependencies": heads, "files": files}
 
 
-ui.input_slider = _slider
-_include_helpers.get_file_key = _file_key
-HTMLDependency.source_path_map = _paths  # type: ignore[method-assign, assignment]
+_stock_slider = patch(ui, "input_slider", _slider)
+_stock_paths = patch(HTMLDependency, "source_path_map", _paths)
+patch(_include_helpers, "get_file_key", _file_key)

@@ -7,6 +7,7 @@ ASSETS export APP SITE
 import sys
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 from shinylive import _assets
 
@@ -23,11 +24,13 @@ def download(assets: Path, address: str | None = None) -> None:
 
 
 def export(assets: Path, app: str, site: str) -> None:
-    vars(_assets)["shinylive_assets_dir"] = lambda version=None: str(assets)
-    vars(_assets)["ensure_shinylive_assets"] = lambda: assets
-    from shinylive._export import export
+    with (
+        patch.object(_assets, "shinylive_assets_dir", lambda version=None: str(assets)),
+        patch.object(_assets, "ensure_shinylive_assets", lambda: assets),
+    ):
+        from shinylive._export import export
 
-    export(app, site, subdir="app")
+        export(app, site, subdir="app")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,10 @@
 // Gives a frame the page's colours and font, and the height of its content.
 
-export const LONGEST_WAIT_FOR_SIZE_MS = 2000;
+import { LONGEST_WAIT_FOR_SIZE_MS } from "./waiting.js";
+
+/** The 16 px of a frame must be 18 px of the screen, for the back of a lecture room. */
+const LEGIBLE = 18 / 16;
+const MOST_ENLARGEMENT = 1.5;
 const COLOURS = ["text", "muted", "page", "surface", "border", "accent", "good", "bad"];
 
 function copyColours(widget, frame) {
@@ -10,6 +14,7 @@ function copyColours(widget, frame) {
   for (const name of COLOURS.map((colour) => `--course-${colour}`)) {
     root.style.setProperty(name, page.getPropertyValue(name));
   }
+  root.toggleAttribute("data-slide", Boolean(widget.closest(".reveal")));
   root.style.setProperty("--course-font", page.fontFamily);
 }
 
@@ -39,22 +44,31 @@ export function followTheme(widget, frame, signal) {
   signal.addEventListener("abort", () => observer.disconnect());
 }
 
-/** The height that is left for the frame on its slide. */
-function roomOnSlide(widget) {
+/** The height that is left for the frame on its slide, and the least scale that can be read there. */
+function limitsOnSlide(widget) {
   const slides = widget.closest(".reveal .slides");
-  if (!slides?.offsetHeight || !widget.offsetHeight) return Infinity;
-  const scale = slides.getBoundingClientRect().width / slides.offsetWidth;
+  if (!slides?.offsetHeight || !widget.offsetHeight) return { room: Infinity, least: 1 };
+  const deckScale = slides.getBoundingClientRect().width / slides.offsetWidth;
   const above = widget.getBoundingClientRect().top - widget.closest("section").getBoundingClientRect().top;
   const bar = widget.lastElementChild.offsetHeight + 8;
-  return Math.max(slides.offsetHeight / 2, slides.offsetHeight - above / scale - bar);
+  const room = Math.max(slides.offsetHeight / 2, slides.offsetHeight - above / deckScale - bar);
+  // Paper cannot scroll.
+  return { room, least: widget.closest(".pdf-page") ? 0 : Math.min(MOST_ENLARGEMENT, LEGIBLE / deckScale) };
 }
 
+/** On a slide, the frame shrinks to fit for as long as it stays legible, and then it scrolls. */
 export function setHeight(widget, iframe, height) {
   if (iframe.hidden || iframe.matches(".course-widget-waiting")) return;
-  const scale = Math.min(1, roomOnSlide(widget) / height);
-  iframe.style.height = `${height}px`;
-  iframe.style.transform = scale < 1 ? `scale(${scale})` : "";
-  iframe.parentElement.style.height = `${height * scale}px`;
+  const { room, least } = limitsOnSlide(widget);
+  const most = Math.max(1, least);
+  const scale = Math.max(least, Math.min(most, room / height));
+  const shown = Math.min(height, room / scale);
+  Object.assign(iframe.style, {
+    width: `${100 / most}%`,
+    height: `${shown}px`,
+    transform: scale === 1 ? "" : `scale(${scale})`,
+  });
+  iframe.parentElement.style.height = `${shown * scale}px`;
   delete widget.dataset.unsized;
 }
 
@@ -66,7 +80,9 @@ export function followHeight(widget, iframe, frame, signal) {
   const fit = () => {
     const { height } = root.getBoundingClientRect();
     const { readyState, fonts } = frame.document;
-    if (readyState === "loading" || !height) return;
+    // Scripts at the end of the body may be long in coming.
+    const isParsed = readyState !== "loading" || frame.document.querySelector("body > script[src]");
+    if (!isParsed || !height) return;
     if (fonts.status === "loading") return void fonts.ready.then(() => requestAnimationFrame(fit));
     setHeight(widget, iframe, Math.ceil(height));
     root.style.opacity = "";
@@ -75,6 +91,25 @@ export function followHeight(widget, iframe, frame, signal) {
   observer.observe(root);
   observer.observe(widget);
   frame.document.addEventListener("readystatechange", fit, { signal });
+  addEventListener("resize", () => requestAnimationFrame(fit), { signal });
   signal.addEventListener("abort", () => observer.disconnect());
   fit();
+}
+
+/** A link to a widget shows it below the page's header, also after what is above has found its height. */
+export function showIfLinkedTo(widget) {
+  const [navigation] = performance.getEntriesByType("navigation");
+  if (location.hash !== `#${encodeURIComponent(widget.id)}` || navigation?.type === "back_forward") return;
+  const stop = new AbortController();
+  const show = () => {
+    const header = document.getElementById("quarto-header")?.offsetHeight ?? 0;
+    widget.style.scrollMarginTop = `${header + 12}px`;
+    if (!stop.signal.aborted) widget.scrollIntoView({ behavior: "instant" });
+  };
+  for (const action of ["wheel", "touchstart", "keydown", "pointerdown", "blur"]) addEventListener(action, () => stop.abort());
+  const observer = new ResizeObserver(show);
+  observer.observe(document.body);
+  const settle = () => setTimeout(() => (show(), observer.disconnect()), 500);
+  if (document.readyState === "complete") settle();
+  else addEventListener("load", settle);
 }

@@ -1,7 +1,7 @@
-// Reads and sets the controls of a Shiny page, and carries them in a link.
-// Settings are an object: input id -> value. A button's value is its count of clicks.
+// Reads and sets the controls of a Shiny page. Settings are described in link.js.
 
-const BUTTONS = ".action-button, .bslib-task-button";
+import { BUTTONS } from "./link.js";
+
 const MOST_CLICKS = 10_000;
 const CLICKS_ONE_BY_ONE = 100;
 
@@ -10,14 +10,15 @@ function* controlsOf(frame) {
     const isSetting = element.closest(`.shiny-input-container, .shiny-tab-input, ${BUTTONS}`);
     if (!isSetting || element.matches("[type=password], [type=file]")) continue;
     const binding = frame.jQuery(element).data("shiny-input-binding");
-    const value = binding.getValue(element);
-    const isButton = element.matches(BUTTONS);
-    yield { id: binding.getId(element), element, binding, isButton, value: value?.value ?? value };
+    const read = () => {
+      const value = binding.getValue(element);
+      return value?.value ?? value ?? null;
+    };
+    yield { id: binding.getId(element), element, binding, isButton: element.matches(BUTTONS), read, value: read() };
   }
 }
 
-export const readSettings = (frame) =>
-  Object.fromEntries([...controlsOf(frame)].map(({ id, value }) => [id, value]));
+export const readSettings = (frame) => Object.fromEntries([...controlsOf(frame)].map(({ id, value }) => [id, value]));
 
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
@@ -29,49 +30,50 @@ function asMessage(element, value) {
   return Array.isArray(value) ? value.map((end) => toTime(end)) : toTime(value);
 }
 
+/** Whether the control took exactly this value. */
+async function trySetting(frame, { element, binding, read }, value) {
+  try {
+    // Shiny knows only its own window's arrays for arrays.
+    const message = frame.JSON.parse(JSON.stringify({ value: asMessage(element, value) }));
+    await binding.receiveMessage(element, message);
+  } catch {
+    return false;
+  }
+  const { rangeOverflow, rangeUnderflow } = element.validity ?? {};
+  const noChoice = value === null && element.matches("select:not([multiple]), .shiny-input-radiogroup");
+  return same(read(), value) && !rangeOverflow && !rangeUnderflow && !noChoice;
+}
+
+/** A value that a control cannot take, as in a link that was cut short or edited, changes nothing. */
 export async function setControls(frame, settings) {
-  for (const { id, element, binding, isButton, value } of [...controlsOf(frame)]) {
-    if (isButton || !(id in settings) || same(value, settings[id])) continue;
-    try {
-      // Shiny knows only its own window's arrays for arrays.
-      const message = frame.JSON.parse(JSON.stringify({ value: asMessage(element, settings[id]) }));
-      await binding.receiveMessage(element, message);
-    } catch {
-      // A link that was cut short or edited leaves this control as it is.
-    }
+  for (const control of [...controlsOf(frame)]) {
+    const { id, isButton, value } = control;
+    if (isButton || !Object.hasOwn(settings, id) || same(value, settings[id])) continue;
+    if (!(await trySetting(frame, control, settings[id]))) await trySetting(frame, control, value);
   }
 }
+
+export const clicksIn = (value) => (Number.isInteger(value) && value > 0 && value <= MOST_CLICKS ? value : 0);
 
 /** An app may count its clicks itself, so they are made again. `pause` waits between two. */
 export async function replayClicks(frame, settings, pause) {
   for (const { id, element, isButton, value } of [...controlsOf(frame)]) {
     if (!isButton) continue;
-    for (let left = Math.min(settings[id], MOST_CLICKS) - value; left > 0; left--) {
+    for (let left = clicksIn(settings[id]) - value; left > 0; left--) {
       frame.jQuery(element).triggerHandler("click");
       if (left <= CLICKS_ONE_BY_ONE) await pause();
     }
   }
 }
 
-function parsed(text) {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
+/** The app's start may have redrawn or moved controls, and one control may bring another. */
+export async function restoreAfterStart(frame, settings, settled) {
+  await settled();
+  for (let depth = 0; depth < 3; depth++) {
+    const before = readSettings(frame);
+    await setControls(frame, settings);
+    await replayClicks(frame, settings, settled);
+    if (same(before, readSettings(frame))) return;
+    await settled();
   }
-}
-
-export function settingsInLink(widget) {
-  const ours = [...new URLSearchParams(location.search)].filter(([key]) => key.startsWith(`${widget}.`));
-  return Object.fromEntries(ours.map(([key, text]) => [key.slice(widget.length + 1), parsed(text)]));
-}
-
-export function linkWith(widget, settings) {
-  const link = new URL(location.href);
-  for (const id of Object.keys(settingsInLink(widget))) link.searchParams.delete(`${widget}.${id}`);
-  for (const [id, value] of Object.entries(settings)) {
-    link.searchParams.set(`${widget}.${id}`, parsed(value) === value && typeof value === "string" ? value : JSON.stringify(value));
-  }
-  if (!document.querySelector(".reveal")) link.hash = widget; // Slides keep their place there.
-  return link.href;
 }

@@ -1,8 +1,9 @@
 // Runs a widget on Shinylive, in a second frame that takes the picture's place once it is ready.
 
+import { words } from "../../language/words.js";
 import { followHeight, followTheme, setHeight } from "./appearance.js";
-import { pythonError, restoreAfterStart } from "./bundled.js";
-import { replayClicks, setControls } from "./settings.js";
+import { pythonError } from "./bundled.js";
+import { replayClicks, restoreAfterStart, setControls } from "./settings.js";
 
 const PATIENCE_MS = 180_000;
 const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
@@ -14,7 +15,7 @@ async function until(condition, signal) {
     if (result) return result;
     await sleep(25);
   }
-  throw new Error("Shinylive did not start. Check your connection.");
+  throw new Error(words("Shinylive did not start. Check your connection."));
 }
 
 /** Each Shinylive widget has its own interpreter, so it starts only when it is nearly in view. */
@@ -28,7 +29,7 @@ async function registerServiceWorker(page) {
   const script = new URL("../shinylive-sw.js", new URL(page, location.href));
   const registration = await navigator.serviceWorker?.register(script, { type: "module" }).catch(() => {});
   if (registration) return registration;
-  throw new Error("Shinylive needs a service worker, which was blocked or could not be downloaded.");
+  throw new Error(words("Shinylive needs a service worker, which was blocked or could not be downloaded."));
 }
 
 /** A hidden output is never drawn, so it keeps its mark. */
@@ -36,12 +37,12 @@ const isIdle = (frame) =>
   frame?.Shiny?.shinyapp?.config &&
   ![...frame.document.querySelectorAll(".shiny-busy, .recalculating")].some((busy) => busy.getClientRects().length);
 
-export async function runShinylive(widget, { page, mode, height, styles }, signal) {
+export async function runShinylive(widget, { root, page, mode, height, styles }, signal) {
   if (document.querySelector("[data-runtime=shinylive]") !== widget) await nearlyInView(widget);
-  const registration = await registerServiceWorker(page);
+  const registration = await registerServiceWorker(root + page);
   await until(() => registration.active?.state === "activated", signal);
   const iframe = Object.assign(document.createElement("iframe"), {
-    src: page,
+    src: root + page,
     title: widget.picture.title,
     className: "course-widget-waiting",
     height: mode === "viewer" ? widget.picture.offsetHeight || height : height,
@@ -52,7 +53,7 @@ export async function runShinylive(widget, { page, mode, height, styles }, signa
   const inside = (selector) => iframe.contentDocument?.querySelector(selector);
   const started = () => {
     const failure = inside(".loading-wrapper-error");
-    if (failure) throw new Error(`Shinylive could not start the app. ${failure.textContent.slice(-300)}`);
+    if (failure) throw new Error(words("Shinylive could not start the app. {cause}", { cause: failure.textContent.slice(-300) }));
     return mode.includes("viewer") ? isIdle(inside(".app-frame")?.contentWindow) : inside(".cm-editor");
   };
   await until(started, signal);
@@ -61,7 +62,7 @@ export async function runShinylive(widget, { page, mode, height, styles }, signa
   if (frame) {
     frame.frameElement.title = iframe.title;
     const link = Object.assign(frame.document.createElement("link"), { rel: "stylesheet" });
-    frame.document.head.append(Object.assign(link, { href: new URL(styles, location.href) }));
+    frame.document.head.append(Object.assign(link, { href: new URL(root + styles, location.href) }));
     followTheme(widget, frame, signal);
     await widget.controls;
     if (Object.keys(widget.wanted).length) {
@@ -74,12 +75,12 @@ export async function runShinylive(widget, { page, mode, height, styles }, signa
     widget.liveFrame = () => inside(".app-frame").contentWindow;
     frame.document.documentElement.dataset.live = "";
     frame.jQuery(frame.document).on("shiny:disconnected", () => {
-      if (mode === "viewer" && !signal.aborted) widget.fail(pythonError("Python raised an error."));
+      if (mode === "viewer" && !signal.aborted) widget.fail(pythonError(words("Python raised an error.")));
     });
   }
   widget.picture.hidden = true;
   iframe.className = "";
   if (mode === "viewer") followHeight(widget, iframe, frame, signal);
   else setHeight(widget, iframe, height);
-  widget.show("live");
+  widget.goLive();
 }

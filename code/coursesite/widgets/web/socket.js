@@ -67,7 +67,8 @@ export const socket = new Socket();
 Shiny.createSocket = () => {
   queueMicrotask(() => {
     socket.onopen();
-    window.frameElement?.closest("course-widget")?.controlsReady?.(window, socket);
+    window.course.socket = socket;
+    window.frameElement?.closest("course-widget")?.controlsReady?.(window);
   });
   return socket;
 };

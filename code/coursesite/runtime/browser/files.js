@@ -1,0 +1,55 @@
+// Python's file system, filled from packs. Their format is described in packs.py.
+
+const WRITING = 3;
+const IO_ERROR = 29;
+
+export class Files {
+  /** Path -> its pack, for each file that was left out at first and has been read since. */
+  opened = new Map();
+  #FS;
+  #fetchPack;
+  #absent = new Set();
+
+  /** `fetchPack(name)` must download a pack and have it unpacked before it returns. */
+  constructor(FS, fetchPack) {
+    this.#FS = FS;
+    this.#fetchPack = fetchPack;
+  }
+
+  unpack(pack, folder) {
+    let start = pack.indexOf(10) + 1;
+    let made;
+    for (const [name, sizeOrPack] of JSON.parse(new TextDecoder().decode(pack.subarray(0, start)))) {
+      const path = name.startsWith("/") ? name : `${folder}/${name}`;
+      const parent = path.slice(0, path.lastIndexOf("/"));
+      if (parent !== made) this.#FS.mkdirTree((made = parent));
+      if (typeof sizeOrPack === "string") {
+        this.#standIn(path, sizeOrPack);
+      } else {
+        this.#FS.writeFile(path, pack.subarray(start, (start += sizeOrPack)), { canOwn: true });
+        this.#absent.delete(path);
+      }
+    }
+  }
+
+  /** An empty file, which is filled when something opens it to read. */
+  #standIn(path, pack) {
+    let node;
+    try {
+      node = this.#FS.create(path);
+    } catch {
+      return; // The file itself came first.
+    }
+    this.#absent.add(path);
+    const open = ({ flags }) => {
+      if (flags & WRITING) return;
+      this.opened.set(path, pack);
+      try {
+        if (this.#absent.has(path)) this.#fetchPack(pack);
+      } catch {
+        throw new this.#FS.ErrnoError(IO_ERROR); // Any other error would end Python.
+      }
+    };
+    node.stream_ops = { ...node.stream_ops, open };
+  }
+}

@@ -1,0 +1,108 @@
+"""pandas, matplotlib, seaborn, SciPy and scikit-learn, on the bundled runtime in Chromium."""
+
+import math
+
+import pytest
+from msgspec import to_builtins
+
+from coursesite.cache import Cache
+from coursesite.context import Context
+from coursesite.errors import Location
+from coursesite.fingerprints import of_packages
+from coursesite.runtime import Source, gather, start
+from coursesite.tools.server import folder_reader, serving
+
+pytestmark = pytest.mark.slow
+WHERE = Location("a.qmd", 1)
+MAIN = b"""\
+import io
+import pandas as pd
+
+FRAME = pd.DataFrame({"g": [0, 0, 1, 1], "x": [1.0, 2, 3, 4], "y": [3.0, 5, 7, 9]})
+
+def run(code):
+    return eval(code)
+
+def means(_):
+    return FRAME.groupby("g").y.mean().tolist()
+
+def bars(_):
+    import seaborn
+    axes = seaborn.barplot(FRAME, x="g", y="y", errorbar=None)
+    axes.figure.savefig(picture := io.BytesIO(), format="png")
+    return [picture.getvalue()[1:4].decode(), *(bar.get_height() for bar in axes.patches)]
+
+def t_test(_):
+    from scipy.stats import ttest_ind
+    return ttest_ind([3, 5], [7, 9]).pvalue
+
+def line(_):
+    from sklearn.linear_model import LinearRegression
+    model = LinearRegression().fit(FRAME[["x"]], FRAME.y)
+    return [model.intercept_, model.coef_[0]]
+
+def effect(_):
+    from causalstats import iptw
+    cells = {(0, 0): 3, (0, 1): 1, (1, 0): 1, (1, 1): 3}
+    rows = [(z, a, 2 * a + 5 * z + e) for (z, a), n in cells.items() for e in [-1, 1] * 5 * n]
+    return iptw(pd.DataFrame(rows, columns=list("zay")), "y", "a", "z").estimate
+"""
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory, scientific_stack):
+    root = tmp_path_factory.mktemp("stack")
+    context = Context(root, Cache(root / "cache"), of_packages())
+    program = gather({"main.py": Source(MAIN, WHERE)}, context, WHERE)
+    assert not program.unavailable
+    with start(program, context, WHERE) as python:
+        python.call("main:means")
+        python.first_use_done()
+        python.call("main:t_test")
+        bundle = python.bundle()
+    context.cache.export(bundle.files, root / "site")
+    (root / "site/index.html").write_text('<link rel="icon" href="data:,">')
+    with serving(folder_reader(root / "site")) as url:
+        yield url, bundle
+
+
+def opened(page, served):
+    url, bundle = served
+    page.goto(url)
+    page.evaluate(
+        """async ({ client, launch }) => {
+          const { Python } = await import(`./${client}`);
+          window.shares = [];
+          const python = new Python({ onprogress: (share) => shares.push(share) });
+          window.program = await python.load(launch);
+        }""",
+        {"client": bundle.client, "launch": to_builtins(bundle.launch)},
+    )
+    return lambda name, code=None: page.evaluate("a => program.call(...a)", [f"main:{name}", code])
+
+
+def test_each_package_works_and_is_downloaded_once_when_first_needed(page, served):
+    requested = []
+    page.context.on("request", lambda request: requested.append(request.url.rpartition("/")[2]))
+    call = opened(page, served)
+    assert call("means") == [4, 8]
+    assert not [name for name in requested if name.startswith(("scipy", "matplotlib", "scikit"))]
+    assert not [name for name in requested if "-more-" in name]
+
+    page.evaluate("shares.length = 0")
+    # With 2 degrees of freedom, p = 1 - t / sqrt(t² + 2), and here t² = 8.
+    assert call("t_test") == pytest.approx(1 - math.sqrt(0.8))
+    shares = page.evaluate("shares")
+    assert shares == sorted(shares) and len(shares) > 4 and (shares[0], shares[-1]) == (0, 1)
+    assert call("bars") == ["PNG", 4, 8]
+    assert call("line") == pytest.approx([1, 2])
+    assert call("effect") == pytest.approx(2)
+    assert call("run", "pd.Timestamp('2027-07-01', tz='UTC').tz_convert('Europe/Paris').hour") == 2
+    assert "7.0" in call("run", "FRAME.style.format(precision=1).to_html()")
+    assert page.errors == []
+
+    requested.clear()
+    call = opened(page, served)
+    assert call("t_test") == pytest.approx(1 - math.sqrt(0.8))
+    again = [name for name in requested if name.endswith((".pack", ".wasm"))]
+    assert [name.partition("-")[0] for name in again] == ["program"]
