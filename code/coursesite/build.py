@@ -117,6 +117,8 @@ def build(request: Request) -> tuple[Edition, Context, dict[str, str]]:
         edition, context, files = _make_current_site(request)
         for notice in notices(edition):
             request.say(f"note    {notice}")
+        for line in edition.notices():
+            request.say(line)
         files = with_revisions(files, request.folder, context.cache)
         if replace_folder(files, context.cache, request.folder, request.root):
             context.cache.forget_unused()

@@ -19,19 +19,19 @@ from coursesite.reading.markdown import (
     flatten,
     generated,
     lines_of,
-    parse,
     rewrite,
     walk,
 )
 from coursesite.reading.pages import Format, Page
-from coursesite.reading.source import with_includes
 from coursesite.rendering.display import displayed
 from coursesite.rendering.document import Document, format_links, front_matter
 from coursesite.rendering.sources import Sources
 from coursesite.rendering.timetable import with_timetable
+from coursesite.visibility.asides import without_note_settings
 from coursesite.visibility.audience import Edition
 from coursesite.visibility.links import Links
-from coursesite.visibility.passages import settle_notes, settle_solutions
+from coursesite.visibility.passages import settle_solutions
+from coursesite.visibility.reader import read_visible
 from coursesite.widgets import expand as expand_widgets
 
 
@@ -55,11 +55,7 @@ class Draft:
 
 
 def read_draft(page: Page, edition: Edition, links: Links, context: Context) -> Draft:
-    for path in edition.course.includes[page.path]:
-        if (other := edition.by_path.get(path)) and not edition.shows(other):
-            raise CourseError(f"It includes {path}, which is not released.", Location(page.path))
-    nodes = parse(with_includes(context.root, page.path, page.lines))
-    nodes = links.rewrite(settle_notes(nodes, staff=edition.staff), page)
+    nodes = read_visible(page, edition, links, context.say)
     visible = settle_solutions(nodes, shown=edition.shows_solutions(page))
     if page.is_lab:
         return Draft(page, visible, nodes, Task(page.path, []))
@@ -94,7 +90,7 @@ def as_document(
     """Also gives the files that it needs in the site."""
     page = draft.page
     prose = [line for b in flatten(draft.visible) if isinstance(b, Text) for line in b.lines]
-    sources.check_images(page.path, prose)
+    sources.check_images(page.path, prose, context.say)
     nodes = _link_bar(page, edition) + with_timetable(draft.nodes, page, edition, context.cache)
     script = Script(nodes, page.options)
     if page.is_lab and script.steps:
@@ -105,6 +101,8 @@ def as_document(
         results = runner.results(page.path)
     fitted = displayed(script.cells(results), page, edition.course.settings, context)
     front = front_matter(page, edition)
+    if not edition.shows_notes:
+        front = without_note_settings(front)
     return Document(page, front, fitted.cells, draft.lines), draft.files | fitted.files
 
 

@@ -1,12 +1,11 @@
 """Takes visible pages from source to documents that Quarto can render."""
 
-import posixpath
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from coursesite.context import Context
-from coursesite.drafts import Draft, as_document, read_draft, with_browser_parts
+from coursesite.drafts import as_document, read_draft, with_browser_parts
 from coursesite.errors import Problems
 from coursesite.execution.runner import Runner
 from coursesite.reading.pages import Page
@@ -14,6 +13,7 @@ from coursesite.rendering.document import Document
 from coursesite.rendering.project import configuration
 from coursesite.rendering.sources import Sources
 from coursesite.tools.processes import side_by_side
+from coursesite.visibility.asides import without_note_settings
 from coursesite.visibility.audience import Edition
 from coursesite.visibility.links import Links
 
@@ -52,12 +52,15 @@ def prepare(edition: Edition, pages: list[Page], context: Context, problems: Pro
 
     # Fill in the results.
     settings = configuration(edition)
+    if not edition.shows_notes:
+        settings = without_note_settings(settings)
     sources = Sources(edition, settings)
     finished = each(drafts, lambda draft: as_document(draft, runner, sources, edition, context))
     documents = [document for document, _ in finished]
 
     files = {path: blob for _, own in finished for path, blob in own.items()}
-    files |= _resources(drafts, sources, edition, context)
+    for path in sources.published(documents, runner.used, context.say):
+        files[path] = context.cache.put((context.root / path).read_bytes())
     return Prepared(documents, settings, sources, files)
 
 
@@ -71,17 +74,3 @@ def _without_failures(
         return []
 
     return [result for found in side_by_side(attempt, items, context.stop) for result in found]
-
-
-def _resources(
-    drafts: list[Draft], sources: Sources, edition: Edition, context: Context
-) -> dict[str, str]:
-    shown = {d.page.path: "\n".join(line.text for line in d.lines) for d in drafts}
-    declared = sources.declared(
-        edition.course.settings.quarto["project"].get("resources"), "", shown
-    )
-    for page in (draft.page for draft in drafts):
-        declared |= sources.declared(
-            page.front.get("resources"), posixpath.dirname(page.path), shown
-        )
-    return {path: context.cache.put((context.root / path).read_bytes()) for path in declared}
