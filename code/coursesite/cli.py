@@ -32,6 +32,10 @@ AsOf = Annotated[
     str | None, typer.Option(metavar="DATE", help="Show what students will see at this time.")
 ]
 Staff = Annotated[bool, typer.Option("--staff", help="Show everything, marked, in _staff/.")]
+OldDates = Annotated[
+    bool,
+    typer.Option("--old-dates", help="Publish solutions whose dates are from an earlier term."),
+]
 
 
 def say(line: str) -> None:
@@ -129,12 +133,42 @@ def publish(
     branch: Annotated[str, typer.Option(help="The branch that Pages serves.")] = "gh-pages",
     runtime: RuntimeOption = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list the changes.")] = False,
+    old_dates: OldDates = False,
 ) -> None:
     """Build the student site as of now, and push it to a Pages branch."""
     from coursesite.commands.publish import publish
 
     with _reporting():
-        publish(_request(runtime), repo, branch, dry_run)
+        publish(_request(runtime), repo, branch, dry_run, old_dates)
+
+
+@app.command()
+def shift(
+    to: Annotated[str, typer.Option(metavar="DATE", help="Any day in the new first week.")],
+) -> None:
+    """Move the schedule by whole weeks, for a new term."""
+    from coursesite.commands.shift import shift
+
+    with _reporting():
+        say("\n".join(shift(find_root(Path.cwd()), to)))
+
+
+@app.command()
+def words() -> None:
+    """List the site's own texts in a file, to translate or reword."""
+    from coursesite.commands.words import write_words
+
+    with _reporting():
+        say(write_words(find_root(Path.cwd())))
+
+
+@app.command(hidden=True)
+def workflow(task: Literal["check", "build"], commit: str, old_dates: OldDates = False) -> None:
+    """Called by the GitHub workflow."""
+    from coursesite.commands.workflow import run_job
+
+    with _reporting():
+        run_job(_request(), commit, checked=task == "check", old_dates=old_dates)
 
 
 @app.command(hidden=True)
