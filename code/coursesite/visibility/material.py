@@ -46,5 +46,5 @@ def _in_page(page: Page, edition: Edition) -> str:
         return f"{page.path}: data-notes"
     lines = with_includes(root, page.path, page.lines)
     prose = masked("\n".join(line.text for line in lines)).split("\n")
-    comments = (line for line, text in zip(lines, prose, strict=True) if "<!--" in text)
+    comments = (line for line, text in zip(lines, prose, strict=False) if "<!--" in text)
     return next((f"{line.where}: a comment" for line in comments), "")
