@@ -28,16 +28,14 @@ _Change = tuple[list[str], Any, str]
 def init_course(root: Path, say: Say) -> None:
     sources = _sources(root)
     present = (root / FILE_NAME).is_file()
-    before = text = read_text(root, FILE_NAME) if present else ""
+    text = read_text(root, FILE_NAME) if present else ""
     own = Layers((parse_yaml(text, Location(FILE_NAME, 1)),))
     layers = project_layers(root)[0] if present else own
     title = _title(root, layers)
     changes = [] if _is_course(layers) else list(_course_settings(root, title, layers, sources))
     changes += _hooks(own.data(), layers)
-    for keys, value, _ in changes:
-        text = with_setting(text, keys, value)
-    if text != before:
-        _check_edit(text, own.data())
+    if changes:
+        text = _edited(text, changes, own.data())
         saved = (root / FILE_NAME).read_bytes() if present else b""
         newline = "\r\n" if b"\r\n" in saved else "\n"
         write_whole(root / FILE_NAME, text.replace("\n", newline).encode())
@@ -122,11 +120,13 @@ def _hooks(own: dict[str, Any], layers: Layers) -> list[_Change]:
     return changes
 
 
-def _check_edit(text: str, before: dict[str, Any]) -> None:
-    """Anchors and flow style can defeat an edit by lines."""
+def _edited(text: str, changes: list[_Change], before: dict[str, Any]) -> str:
+    """Anchors and flow style can defeat an edit by lines, so the result is read back."""
     try:
+        for keys, value, _ in changes:
+            text = with_setting(text, keys, value)
         after = Layers((parse_yaml(text, Location(FILE_NAME, 1)),)).data()
-    except CourseError:
+    except (CourseError, yaml.YAMLError):
         after = {}
     if "course" not in after or any(
         after.get(key) != value for key, value in before.items() if key not in ("course", "project")
@@ -135,6 +135,7 @@ def _check_edit(text: str, before: dict[str, Any]) -> None:
             "Nothing was changed: write this file as lines of 'key: value' first.",
             Location(FILE_NAME),
         )
+    return text
 
 
 def _add(root: Path, name: str, content: bytes) -> str:

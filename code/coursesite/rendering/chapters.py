@@ -61,9 +61,10 @@ class Chapters:
                 "number-sections": shown,
                 "number-offset": [offset],
                 "crossref": {"chapters": True},
-                "course-appendix": lettered,
                 "title": f"{number}\N{NO-BREAK SPACE} {title}" if shown else title,
             }
+            if lettered:  # Quarto keeps this option for itself, and refuses it from an author.
+                front["crossref"]["chapters-alpha"], front["validate-yaml"] = True, False
         if page.stem == "index":
             front["course-cover"] = book.cover
             if "title" in book.title_page:
@@ -125,7 +126,7 @@ def label_numbers(stage: Path, source: str, output: str, front: dict[str, Any]) 
     file = folder / files[source][Path(output).name]
     entries = msgspec.json.decode(file.read_bytes(), type=_Index).entries if file.is_file() else []
     chapter = [str(number) for number in front.get("number-offset", ())]
-    if chapter and front["course-appendix"]:
+    if chapter and "chapters-alpha" in front["crossref"]:
         chapter = [ascii_uppercase[int(chapter[0]) - 1]]
     numbers = {}
     for entry in sorted(entries, key=lambda entry: bool(entry.parent)):

@@ -1,10 +1,11 @@
 """What a rendering depends on besides the course's listed files."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from coursesite.errors import CourseError, Location
 from coursesite.reading.layers import as_list, names_file
 from coursesite.reading.paths import resolve
 from coursesite.reading.patterns import matching
@@ -48,8 +49,10 @@ def _named_files(value: Any, inside: bool = False) -> Iterator[str]:
         yield value
 
 
-def listed_by(document: Document, others: Iterable[Document], root: Path) -> tuple[Document, ...]:
-    """The pages that the listings on a page may show."""
+def listed_by(
+    document: Document, others: Iterable[Document], root: Path, staged: Collection[str]
+) -> tuple[Document, ...]:
+    """The pages that the listings on a page may show. `staged` are the files that Quarto gets."""
     by_path = {other.page.path: other for other in others if other.page.path != document.page.path}
     page, paths = document.page.path, set()
     for listing in as_list(document.front.get("listing")):
@@ -59,6 +62,9 @@ def listed_by(document: Document, others: Iterable[Document], root: Path) -> tup
                 continue
             # Items that are written out may name pages by their `path`.
             file = resolve(page, entry) if isinstance(entry, str) else ""
+            if names_file(root, file) and file not in staged:
+                cause = f"The listing would publish '{file}', which is private. Rename the file."
+                raise CourseError(cause, Location(page, 1))
             text = read_text(root, file) if names_file(root, file) else str(entry)
             paths.update(path for path in by_path if Path(path).name in text)
     return tuple(other for path, other in by_path.items() if path in paths)

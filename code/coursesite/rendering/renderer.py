@@ -63,7 +63,7 @@ class Renderer:
         needed |= self._sources.digests(
             self._outside | outside_files(root, page.path, document.front)
         )
-        listed = listed_by(document, everything, root)
+        listed = listed_by(document, everything, root, needed)
         for other in listed:
             needed |= self._sources.needed_by(other.page.path, other.text)
         variables = [

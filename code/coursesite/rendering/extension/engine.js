@@ -47,8 +47,6 @@ function layeredTheme(ours, own, brand) {
 function filterFormat(_source, _options, format) {
   const { "course-theme": ours, ...metadata } = format.metadata;
   if (ours) metadata.theme = layeredTheme(ours, metadata.theme, format.render.brand);
-  // Quarto refuses this option in front matter.
-  if (metadata["course-appendix"]) metadata.crossref = { ...metadata.crossref, "chapters-alpha": true };
   const pandoc = { ...format.pandoc, "embed-resources": false };
   // Maths is drawn at build time, and any other method would load a script for it.
   if (pandoc.to !== "typst") pandoc["html-math-method"] = "mathml";
