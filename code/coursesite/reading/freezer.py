@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from coursesite.errors import CourseError, Location
+from coursesite.reading.blocks import later_settings
+from coursesite.reading.layers import Layers
 from coursesite.reading.markdown import Line
 from coursesite.reading.paths import address_from
 from coursesite.reading.source import split_front_matter, with_includes
 from coursesite.reading.text import read_text
+from coursesite.reading.yaml_file import Value
 
 FOLDER = "_freeze"
 RESULTS = "execute-results"
@@ -26,6 +29,8 @@ _HIDES_CODE = re.compile(
 @dataclass(frozen=True)
 class Frozen:
     lines: list[Line]
+    title: Value | None
+    """Quarto makes an opening heading the title before it stores a page."""
     includes: dict[str, Any]
     """Front matter that loads what the outputs need."""
 
@@ -59,7 +64,9 @@ def read_frozen(root: Path, path: str, body: list[Line]) -> Frozen | None:
         key: [{"text": text.replace("site_libs/", f"{FOLDER}/site_libs/")} for text in texts]
         for key, texts in scripts.items()
     }
-    return Frozen(split_front_matter(_placed(markdown, source, path))[1], includes)
+    front, lines = split_front_matter(_placed(markdown, source, path))
+    settings = Layers((front,) if front else ()) + later_settings(lines)
+    return Frozen(lines, settings.get("title"), includes)
 
 
 def _placed(markdown: str, source: list[Line], path: str) -> list[Line]:

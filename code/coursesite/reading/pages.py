@@ -9,6 +9,7 @@ from typing import Any
 
 from coursesite.errors import CourseError, Location
 from coursesite.reading import notices
+from coursesite.reading.blocks import later_settings
 from coursesite.reading.formats import Format as Format
 from coursesite.reading.formats import Target, for_quarto, is_latex, kind_of, targets
 from coursesite.reading.freezer import read_frozen
@@ -100,7 +101,9 @@ def read_page(root: Path, path: str, settings: Settings) -> Page:
     if sign := re.search(r"[#?%]", path):
         raise CourseError(f"A web address can't hold '{sign[0]}'. Rename the file.", Location(path))
     written, lines = split_front_matter(read_lines(root, path))
-    own = with_named_files(root, path, Layers((written,) if written else ()))
+    own = with_named_files(
+        root, path, Layers((written,) if written else ()) + later_settings(lines)
+    )
     inherited, folders = _inherited(root, path)
     local, front = folders + own, own.data()
     found = [*notices.of_options(local), *_misplaced_keys(local, settings)]
@@ -121,12 +124,14 @@ def read_page(root: Path, path: str, settings: Settings) -> Page:
 
     front, options = _one_level(*levels), next(iter(built.values())).options
     stored = _is_stored(path, options, settings)
+    title = local.get("title")
     thaws = settings.stored_outputs and options.get("freeze") and role != "labs" and not stored
     if thaws and (frozen := read_frozen(root, path, lines)):
         lines, front, stored = frozen.lines, merged(front, frozen.includes), True
+        title = title or frozen.title
         options["eval"] = False  # What is left of its chunks is there to be read.
     is_deck = next(iter(built)) is Format.SLIDES
-    heading, lines = find_heading(path, local.get("title"), lines, in_body=not is_deck)
+    heading, lines = find_heading(path, title, lines, in_body=not is_deck)
     return Page(
         path,
         heading,

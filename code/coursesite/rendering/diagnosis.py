@@ -48,7 +48,7 @@ def last_begun(log: str) -> str:
 
 
 def _invalid_setting(cause: str, page: str, root: Path) -> CourseError:
-    """Quarto saw the settings of the page and its folders as one line of ours."""
+    """Quarto saw the settings of the page and its folders as front matter of ours."""
     key = _KEY.search(cause)
     paths = [page, *reversed(folder_settings(root, page)), FILE_NAME] if key else []
     lines = (line for path in paths for line in read_lines(root, path))

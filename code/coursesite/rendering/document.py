@@ -54,7 +54,11 @@ class Document:
     def notebook(self, formats: Iterable[Format]) -> dict[str, Any]:
         names = (self.page.targets[kind].name for kind in formats)
         front = self.front | {"format": {name: self.front["format"][name] for name in names}}
-        header = f"---\n{json.dumps(front, ensure_ascii=False)}\n---\n"
+        # A key a line, because Quarto joins this to any YAML block in the body.
+        entries = (
+            json.dumps({key: value}, ensure_ascii=False)[1:-1] for key, value in front.items()
+        )
+        header = "\n".join(["---", *entries, "---", ""])
         first = {"cell_type": "raw", "metadata": {}, "source": header.splitlines(keepends=True)}
         return {"cells": [first, *self.cells], "metadata": {"kernelspec": _KERNEL, "front": front}}
 

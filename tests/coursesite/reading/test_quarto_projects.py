@@ -187,6 +187,13 @@ def test_today_is_the_day_of_the_build(tmp_path, files):
         assert prepared(tmp_path, as_of=day)[0]["a.qmd"].front["format"]["html"]["date"] == day
 
 
+def test_settings_further_down_a_page_count_unless_they_are_examples(tmp_path):
+    block = "---\nformat: revealjs\n---"
+    others = f"```\n\n{block}\n```\n\n<!--\n\n{block}\n-->\n\n---\nNote: a: b\n---"
+    found = pages(tmp_path, {"a.qmd": f"Text.\n\n{block}", "b.qmd": f"Text.\n\n{others}"})
+    assert [found[name].formats for name in ("a.qmd", "b.qmd")] == [("revealjs",), ("html",)]
+
+
 def notebook(*sources):
     printed = [{"output_type": "stream", "name": "stdout", "text": ["saved ", "output"]}]
     cells = [{"cell_type": "code", "source": source, "outputs": printed} for source in sources]

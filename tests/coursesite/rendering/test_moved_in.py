@@ -58,7 +58,7 @@ WEBSITE = {
         Autumn.
         :::
         """,
-    "weeks/two.md": "# Week two\n\nBeaks differ.",
+    "weeks/two.md": "# Week two\n\nBeaks differ.\n\n---\ntoc-title: Here\n---\n",
     "talk.qmd": "---\ntitle: Talk\nformat:\n  aviary-revealjs: {embed-resources: true}\n---\n## A",
     "sheet.qmd": """\
         ---

@@ -92,6 +92,7 @@ function launch(project) {
       language: "python",
       assets,
       execute: format.execute,
+      fixups: "minimal", // The others would make the first heading a title.
       keepHidden: false,
       toHtml: quarto.format.isHtmlCompatible(format),
       toPresentation: quarto.format.isPresentationOutput(format.pandoc),
