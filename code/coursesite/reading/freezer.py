@@ -21,7 +21,8 @@ FOLDER = "_freeze"
 RESULTS = "execute-results"
 # Stored output can't be told apart by the lines of code that made it.
 _HIDES_CODE = re.compile(
-    r"#.*\b(BEGIN (SOLUTION|HIDDEN|PROMPT|TEST)|HIDDEN)|# *SOLUTION"
+    r"(?i:begin +(solution|hidden|mark scheme)|## ?(hidden test|ignore))|BEGIN +(TESTS|PROMPT)"
+    r"|# ?(SOLUTION|SEED|HIDDEN|IGNORE)\b"
     r"|#\|.*(?i:solution|notes|remove[-_]|hide[-_])"
 )
 
