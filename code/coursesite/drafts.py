@@ -79,7 +79,7 @@ def with_browser_parts(draft: Draft, edition: Edition, context: Context) -> Draf
         )
         draft = replace(draft, nodes=settle_solutions(lab.nodes, shown=shown), files=lab.files)
     if any(map(_is_widget, walk(draft.nodes))):
-        widgets = expand_widgets(draft.nodes, page.path, context)
+        widgets = expand_widgets(draft.nodes, page.path, context, page.packages)
         draft = replace(draft, nodes=widgets.nodes, files=draft.files | widgets.files)
     return draft
 
