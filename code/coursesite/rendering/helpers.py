@@ -21,7 +21,8 @@ def install_helpers(folder: Path, context: Context) -> None:
         "version": of_tool("rendering"),
         "formulas": str(formulas),
         "mathjax": mathjax_command(context.say),
-        "converter": [sys.executable, str(Path(__file__).with_name("convert_picture.py"))],
+        "converter": [sys.executable, "-P", "-m", "coursesite.rendering.printable"],
+        "blobs": str(context.cache.path("")),
     }
     write_if_changed(folder / EXTENSION / "tools.json", json.dumps(tools).encode())
 

@@ -1,4 +1,4 @@
-"""Places what MathJax refused at the page's own lines."""
+"""Places the TeX and the images that the filters refused at the page's own lines."""
 
 import re
 from difflib import SequenceMatcher
@@ -6,15 +6,19 @@ from difflib import SequenceMatcher
 from coursesite.errors import CourseError, Location
 from coursesite.reading.markdown import Line
 
-# As extension/maths.lua writes it.
+# As maths.lua and pictures.lua write them.
 _REFUSED = re.compile(r"^ERROR: (This TeX is wrong\. .*?)\. It reads: (.*)$", re.MULTILINE)
+_UNREADABLE = re.compile(r"^ERROR: (This image can't be read\. .*?: (.*))$", re.MULTILINE)
 _UNDEFINED = re.compile(r"Undefined control sequence (\\\w+)")
 _SHOWN_CHARACTERS = 120
 _TELLING_CHARACTERS = 8
 
 
 def tex_errors(log: str, page: str, lines: list[Line]) -> list[CourseError]:
-    errors = []
+    errors = [
+        CourseError(cause, place_of(name, lines) or Location(page))
+        for cause, name in _UNREADABLE.findall(log)
+    ]
     for cause, tex in dict.fromkeys(_REFUSED.findall(log)):
         undefined = _UNDEFINED.search(cause)
         remedy = ". Mend its spelling, or define it with \\newcommand" if undefined else ""

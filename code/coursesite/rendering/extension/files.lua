@@ -16,6 +16,13 @@ function files.write(path, content)
   file:close()
 end
 
+-- The file's name that an address spells.
+function files.path_in(address)
+  return (address:gsub("%%(%x%x)", function(hex)
+    return string.char(tonumber(hex, 16))
+  end))
+end
+
 local folder = pandoc.path.directory(quarto.utils.resolve_path("files.lua"))
 
 function files.beside(name)

@@ -1,7 +1,7 @@
 // Draws what drawing.js describes. `course-glyphs`, above, holds the page's outlines.
 // A formula's box is (left, top, width, height) in ems, from the start of its baseline.
 
-// The picture, with its top left corner here. Unseen text beneath it can be searched and copied.
+// The picture, with its top left corner here. Unseen text beneath it can be searched and read out.
 #let course-picture(formula, corner, width, height) = context {
   // Marks may reach past the box, and a picture would cut them off.
   let margin = 3
@@ -17,7 +17,7 @@
   )
   let size = (width: (width + 2 * margin) * 1em, height: (height + 2 * margin) * 1em)
   place(top + left, dx: -margin * 1em, dy: -margin * 1em, box(..size, {
-    image(bytes(svg), format: "svg", alt: formula.words, ..size)
+    pdf.artifact(image(bytes(svg), format: "svg", ..size))
   }))
   let words = text(formula.words, fill: rgb(0, 0, 0, 0), bottom-edge: "baseline")
   let natural = measure(words)

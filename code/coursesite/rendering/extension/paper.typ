@@ -11,10 +11,18 @@
 #show figure.where(kind: "quarto-float-tbl"): it => layout(room => {
   block(width: 100%, breakable: measure(it, width: room.width).height > 0.9 * room.height, it)
 })
-// A picture shrinks to its column.
-#show image: it => if type(it.source) == bytes { it } else { layout(room => {
-  let width = measure(it).width
-  if width > room.width { scale(room.width / width * 100%, reflow: true, it) } else { it }
-}) }
+// A picture shrinks to its column and its page. Formulas, which come as bytes, see to themselves.
+#show image: it => if type(it.source) == bytes { it } else {
+  layout(room => {
+    let (width, height) = measure(it, ..if it.width != auto and it.width.ratio != 0% { (width: room.width) })
+    let factor = calc.min(room.width / calc.max(width, 1pt), 0.8 * page.height / calc.max(height, 1pt))
+    if factor < 1 { scale(factor * 100%, reflow: true, it) } else { it }
+  })
+}
 #show figure.caption.where(position: top): it => block(sticky: true, it)
 #show heading: set block(above: 1.5em, below: 0.8em)
+// A long run of signs in code may break anywhere, or it would leave the page.
+#show raw: it => {
+  show regex("\S{50,}"): run => run.text.clusters().join(sym.zws)
+  it
+}
