@@ -1,14 +1,21 @@
-"""Fits a page's cells to its formats: macros for the filters, and outputs that every one shows."""
+"""Fits a page's cells to its formats: outputs that every one shows, and facts for the filters."""
 
+import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from coursesite.context import Context
 from coursesite.errors import Location
 from coursesite.reading.markdown import raw, to_markdown
-from coursesite.reading.pages import Page
+from coursesite.reading.pages import Format, Page
 from coursesite.reading.settings import Settings
 from coursesite.rendering.maths import included_macros
+from coursesite.rendering.outputs.fitting import Chunk, Fitter
+from coursesite.rendering.outputs.jupyter_widgets import final_models
+from coursesite.rendering.outputs.libraries import Libraries
+from coursesite.rendering.outputs.snapshots import Camera
+from coursesite.rendering.paper import remote_pictures, web_folder
 
 Cell = dict[str, Any]
 
@@ -21,17 +28,53 @@ class Displayed:
 
 
 def displayed(cells: list[Cell], page: Page, settings: Settings, context: Context) -> Displayed:
-    cells = [_without_place(cell) for cell in cells]
+    has_pdf = Format.PDF in page.formats
+    libraries = Libraries(page.to_root, context)
+    models = final_models(output for cell in cells for output in cell.get("outputs", ()))
+    with Camera(page.output(), libraries.files, context) as camera:
+        fitter = Fitter(libraries, models, camera if has_pdf else None, settings.words, context.say)
+        cells = [_fitted(cell, page, fitter) for cell in cells]
     if macros := included_macros(context.root, page, settings):
-        cells.append(_for_filters("macros", macros, page))
-    return Displayed(cells, {})
+        cells.append(_for_filters("macros", macros))
+    if has_pdf:
+        pictures = remote_pictures(list(_markup(cells)), page, context)
+        facts = {"web": web_folder(page, settings.url), "pictures": pictures}
+        if any(facts.values()):
+            cells.append(_for_filters("paper", json.dumps(facts)))
+    return Displayed(cells, libraries.files)
 
 
-def _without_place(cell: Cell) -> Cell:
-    """So that a page is not rendered again when only hidden lines have come or gone."""
-    return cell | {"metadata": {k: v for k, v in cell["metadata"].items() if k != "where"}}
+def _fitted(cell: Cell, page: Page, fitter: Fitter) -> Cell:
+    if cell["cell_type"] != "code":
+        return cell
+    # Taken out, so that a page is not rendered again when only hidden lines have come or gone.
+    metadata = dict(cell["metadata"])
+    where = metadata.pop("where", Location(page.path))
+    options, code = _options_and_code(cell["source"])
+    label = options.get("fig-alt")
+    chunk = Chunk(where, label if isinstance(label, str) else "", code[-1] if code else "")
+    shown = options.get("include", True) and options.get("output", True)
+    outputs = [fitter.fitted(output, chunk) for output in cell["outputs"]] if shown else []
+    return cell | {"metadata": metadata, "outputs": list(filter(None, outputs))}
 
 
-def _for_filters(name: str, text: str, page: Page) -> Cell:
-    block = to_markdown([raw(text, f"course-{name}", Location(page.path))])
+def _options_and_code(source: list[str]) -> tuple[dict[str, Any], list[str]]:
+    """A cell opens with its options, each value as JSON."""
+    options = {}
+    for line in source:
+        name, _, value = line.removeprefix("#| ").partition(": ")
+        if not line.startswith("#| "):
+            break
+        options[name] = json.loads(value)
+    return options, [line.strip() for line in source[len(options) :] if line.strip()]
+
+
+def _markup(cells: list[Cell]) -> Iterator[str]:
+    yield "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
+    for output in (output for cell in cells for output in cell.get("outputs", ())):
+        yield "".join(output.get("data", {}).get("text/markdown", ""))
+
+
+def _for_filters(name: str, text: str) -> Cell:
+    block = to_markdown([raw(text, f"course-{name}", Location(""))])
     return {"cell_type": "markdown", "id": name, "metadata": {}, "source": [f"\n{block}"]}

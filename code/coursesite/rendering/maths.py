@@ -15,12 +15,10 @@ import msgspec
 from filelock import FileLock
 
 from coursesite.cache import write_whole
-from coursesite.errors import Location
-from coursesite.reading.pages import Page, folder_settings
+from coursesite.reading.pages import Page
 from coursesite.reading.paths import resolve
 from coursesite.reading.settings import Settings
 from coursesite.reading.text import read_text
-from coursesite.reading.yaml_file import parse_yaml
 from coursesite.tools.deno import quarto_tool
 from coursesite.tools.npm import Pins, downloads_folder
 from coursesite.tools.processes import started, watched
@@ -100,22 +98,17 @@ class Typesetter:
 
 def included_macros(root: Path, page: Page, settings: Settings) -> str:
     """The headers and footers that define macros. Those of any one format serve them all."""
-    sources = {"_quarto.yml": settings.quarto}
-    for path in folder_settings(root, page.path):
-        sources[path] = parse_yaml(read_text(root, path), Location(path, 1)).data()
-    sources[page.path] = page.front
 
     def read(source: str, typed: str) -> str:
         path = resolve(source, typed)
         return read_text(root, path) if (root / path).is_file() else ""
 
     texts = []
-    for source, options in sources.items():
+    for source, options in (("_quarto.yml", settings.quarto), (page.path, page.front)):
         for item, names_a_file in _includes(options):
             text = read(source, item) if names_a_file else item
-            scripts = (
-                read(page.path, name) or read("", name) for name in _SCRIPT_FILE.findall(text)
-            )
+            named = _SCRIPT_FILE.findall(text)
+            scripts = (read(page.path, name) or read("", name) for name in named)
             texts += [text, *(f"<script>{script}</script>" for script in scripts)]
     return "\n".join(dict.fromkeys(filter(_DEFINES.search, texts)))
 

@@ -50,7 +50,7 @@ bibliography: books.bib
 
 ```{{=html}}
 <ul><li>RawItem</li></ul><script>var notPrinted;</script>
-<svg viewBox="0 0 90 20" width="90" role="img" aria-label="Drawn"><text y="15">InDrawing</text></svg>
+<svg viewBox="0 0 90 20" width="90"><text y="15">InDrawing</text></svg>
 ```
 
 <iframe src="HOSTframe"></iframe>

@@ -1,4 +1,6 @@
 -- Runs before Quarto's own filters: fits one source to notes, slides and PDF.
+local files = require("files")
+
 local slides = quarto.doc.is_format("revealjs")
 local pdf = quarto.doc.is_format("typst")
 
@@ -11,6 +13,31 @@ local function refuse_hidden(element)
       os.exit(1)
     end
   end
+end
+
+-- `pdf` means our PDF, which Typst makes.
+local function with_our_pdf(element)
+  for _, name in ipairs({ "when-format", "unless-format" }) do
+    if element.attributes[name] == "pdf" then
+      element.attributes[name] = "typst"
+    end
+  end
+  return element
+end
+
+-- What depends on the format is marked, so that `course check` does not miss it in the PDF.
+local function conditional(element)
+  local given = with_our_pdf(element).attributes
+  if not (pdf or slides) and (given["when-format"] or given["unless-format"]) then
+    local raw = element.t == "Div" and pandoc.RawBlock or pandoc.RawInline
+    local opening, closing = "<!--course-web-only-->", "<!--/course-web-only-->"
+    return { raw("html", opening), element, raw("html", closing) }
+  end
+  return element
+end
+
+local function is_conditional(element)
+  return element.classes:includes("content-visible") or element.classes:includes("content-hidden")
 end
 
 local function div(element)
@@ -27,6 +54,8 @@ local function div(element)
     local attributes = slides and { class = "notes" }
       or { class = "callout-note", title = "Speaker notes" }
     return pandoc.Div(element.content, attributes)
+  elseif is_conditional(element) then
+    return conditional(element)
   end
 end
 
@@ -34,7 +63,31 @@ local function span(element)
   refuse_hidden(element)
   if element.classes:includes(slides and "notes-only" or "slides-only") then
     return {}
+  elseif is_conditional(element) then
+    return conditional(element)
   end
+end
+
+local styled = false
+
+local function needs_styles()
+  if not styled then
+    quarto.doc.include_text("in-header", "<style>" .. files.beside("outputs.css") .. "</style>")
+    styled = true
+  end
+end
+
+local function raw_block(element)
+  if element.format == "course-paper" and not pdf then
+    return {}
+  elseif not pdf and element.text:find("course-true-colours", 1, true) then
+    needs_styles()
+  end
+end
+
+-- Dark mode inverts only what execution/figures.py has marked as safe to invert.
+local function keeps_its_colours(path)
+  return not (files.read(path) or ""):sub(1, 2000):find("course-invertible", 1, true)
 end
 
 -- A figure's size in pixels keeps the notes from shifting. Slides stretch it to fit.
@@ -46,6 +99,10 @@ local function image(element)
       element.attributes.loading = "lazy"
     end
     element.classes:insert("course-figure")
+    if keeps_its_colours(files.path_in(element.src)) then
+      element.classes:insert("course-true-colours")
+      needs_styles()
+    end
     return element
   end
 end
@@ -56,4 +113,4 @@ local function pause(element)
   end
 end
 
-return { require("tex").filter, { Para = pause, Div = div, Span = span, Header = refuse_hidden, Image = image } }
+return { require("tex").filter, { RawBlock = raw_block, Para = pause, Div = div, Span = span, Header = refuse_hidden, Image = image } }

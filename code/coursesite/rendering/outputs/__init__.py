@@ -1,0 +1,1 @@
+"""Makes each output of a chunk one that the site serves by itself, and that a PDF can print."""
