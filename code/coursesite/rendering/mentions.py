@@ -13,7 +13,7 @@ from coursesite.reading.paths import local_address, resolve
 _HTML = (".html", ".htm")
 _SCANNED = (*_HTML, ".css", ".scss", ".js", ".mjs", ".lua", ".typ", ".yml", ".yaml", ".csl")
 _MAX_SCANNED_BYTES = 20 * 2**20
-_TAG = re.compile(r"""<[a-z][\w-]*\s(?:"[^"<]*"|'[^'<]*'|[^<>])*+>""", re.I)
+_TAG = re.compile(r"""<[a-z][\w-]*\s((?:"[^"<]*"|'[^'<]*'|[^<>])*+)>""", re.I)
 _ADDRESS_ATTRIBUTE = re.compile(
     r"(data-|xlink:)?(href|src|srcset)|poster|data|data-background(-image|-video|-iframe)?"
 )
@@ -37,7 +37,8 @@ def candidates(text: str, page: str) -> set[str]:
 def linked_from(text: str, page: str) -> set[str]:
     """Paths from the root that the links, images and HTML tags of Markdown lead to."""
     links = [*find_links(text), *find_definitions(text).values()]
-    tags = _elements("".join(_TAG.findall(text)))
+    # Each as an empty element, since a <script> without its end would swallow the others.
+    tags = _elements("".join(f"<br {attributes}>" for attributes in _TAG.findall(text)))
     return _paths([*(link.target for link in links), *_addresses(tags)], page)
 
 

@@ -36,6 +36,9 @@ class Sources:
         everything = list_files(self.root)
         self.usable = {path for path in everything if not is_private(path)}
         """What Quarto may be given."""
+        if self._course.settings.as_quarto:  # It may have a schedule.yml of its own, for a listing.
+            self.usable |= {"schedule.yml", "schedule.yaml"} & set(everything)
+            self.usable.discard(self._course.schedule.file)
         self._publishable = self.usable | set(filter(self._files.is_download, everything))
         self._mentions = Mentions(self.root, self._publishable.__contains__)
         self._digest = cache(lambda path: digest_file(self.root / path))
