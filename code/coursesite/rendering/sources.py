@@ -13,7 +13,7 @@ from coursesite.errors import CourseError, Location, did_you_mean
 from coursesite.reading.course import list_files
 from coursesite.reading.inline import find_expressions
 from coursesite.reading.links import find_links
-from coursesite.reading.markdown import Code, Line, Text, numbered, parse, walk
+from coursesite.reading.markdown import Code, Line, Text, parse, walk
 from coursesite.reading.pages import Page, folder_settings
 from coursesite.reading.paths import is_private, local_address, resolve
 from coursesite.reading.settings import FILE_NAME
@@ -97,11 +97,6 @@ class Sources:
         for path in sorted(withheld.keys() - chosen - resources):
             say(f"hide    {path}: {withheld[path]}")
         return chosen | resources
-
-    def declared(self, patterns: Any, folder: str, visible_text: dict[str, str]) -> set[str]:
-        pages = [page for page in self._course.pages if page.path in visible_text]
-        documents = [Document(p, {}, [], numbered(visible_text[p.path], p.path)) for p in pages]
-        return self.published(documents, (), lambda _line: None) if patterns else set()
 
     def _open(self, text: str, page: Page | None) -> set[str]:
         """The files that a text leads to, but not to or through one that is withheld."""
