@@ -53,7 +53,8 @@ def test_private_files():
 
 
 def test_files_are_named_by_links_and_tags_whatever_their_ending():
-    text = '<script src=a></script>[a](NOTICE)<img src="s.png" srcset="m.png 2x, l.png 3x">\n\n[b]: x.properties'
+    text = '<script src=a></script>[a](NOTICE)<img src="s.png" srcset="m.png 2x, l.png 3x">'
+    text += "\n\n[b]: x.properties"
     assert candidates(text, "p/a.qmd") >= {
         f"p/{name}" for name in ("NOTICE", "s.png", "m.png", "l.png", "x.properties")
     }
