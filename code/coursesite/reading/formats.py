@@ -13,12 +13,20 @@ class Format(StrEnum):
     NOTES = "html"
     SLIDES = "revealjs"
     PDF = "typst"
+    NOTEBOOK = "ipynb"
+    WORD = "docx"
+    POWERPOINT = "pptx"
 
+
+# Quarto writes these as it always does: none of our styles or checks apply.
+DOWNLOADS = (Format.NOTEBOOK, Format.WORD, Format.POWERPOINT)
+_SUFFIXES = {Format.NOTES: ".html", Format.SLIDES: ".html", Format.PDF: ".pdf"}
 
 _KINDS = {
     **dict.fromkeys(("html", "html4", "html5", "dashboard"), Format.NOTES),
     "revealjs": Format.SLIDES,
     **dict.fromkeys(("typst", "pdf", "beamer"), Format.PDF),
+    **{kind.value: kind for kind in DOWNLOADS},
 }
 # The options of a LaTeX PDF that mean the same to Typst.
 SHARED_WITH_LATEX = (
@@ -91,17 +99,19 @@ def options_for(name: str, *levels: dict[str, Any]) -> dict[str, Any]:
 
 
 def targets(
-    stem: str, names: Mapping[Format, str], *levels: dict[str, Any]
+    source: str, stem: str, names: Mapping[Format, str], *levels: dict[str, Any]
 ) -> dict[Format, Target]:
     found: dict[Format, Target] = {}
     for kind, name in sorted(names.items(), key=lambda entry: list(Format).index(entry[0])):
-        options, suffix = options_for(name, *levels), ".pdf" if kind is Format.PDF else ".html"
+        options, suffix = options_for(name, *levels), _SUFFIXES.get(kind, f".{kind}")
         path = stem
         if chosen := options.get("output-file"):
-            file = posixpath.basename(str(chosen)).removesuffix(".html").removesuffix(".pdf")
+            file = posixpath.basename(str(chosen)).removesuffix(".html").removesuffix(suffix)
             path = posixpath.join(posixpath.dirname(stem), file)
         notes = found.get(Format.NOTES)
         if kind is Format.SLIDES and notes and notes.path == path + suffix:
             path += "-slides"
+        if path + suffix == source:
+            path += ".out"
         found[kind] = Target(name, path + suffix, options)
     return found

@@ -62,7 +62,7 @@ def of_options(layers: Layers) -> Iterator[Notice]:
     for name, value in named_formats(layers):
         if kind_of(name) is None:
             yield Notice(
-                value.where, f"The format '{name}' is not built: only pages, decks and PDFs."
+                value.where, f"The format '{name}' is not built, so the site does not offer it."
             )
         elif is_latex(name):
             yield from _of_latex(name, value)

@@ -11,7 +11,7 @@ from coursesite.errors import CourseError, Location
 from coursesite.reading import notices
 from coursesite.reading.blocks import later_settings
 from coursesite.reading.formats import Format as Format
-from coursesite.reading.formats import Target, for_quarto, is_latex, kind_of, targets
+from coursesite.reading.formats import DOWNLOADS, Target, for_quarto, is_latex, kind_of, targets
 from coursesite.reading.freezer import read_frozen
 from coursesite.reading.layers import Layers, file_layers, merged, names_file, with_named_files
 from coursesite.reading.layers import folder_settings as folder_settings
@@ -28,6 +28,14 @@ SUFFIXES = (".qmd", ".md", ".ipynb")
 # Keys that an author would expect to hide the page. Ignoring one would publish it.
 _WOULD_HIDE = re.compile(r"drafts|is.?draft|darft|dratf|draf|hidden|hide|private|publish(ed)?")
 _NOT_FOR_QUARTO = ("title", "draft", "jupyter", "engine", "knitr", "server")
+_LABELS = {
+    Format.NOTES: "Notes",
+    Format.SLIDES: "Slides",
+    Format.PDF: "PDF",
+    Format.NOTEBOOK: "Notebook",
+    Format.WORD: "Word",
+    Format.POWERPOINT: "PowerPoint",
+}
 _SWITCHES = {Format.NOTES: "notes", Format.SLIDES: "slides", Format.PDF: "pdf"}
 
 
@@ -72,7 +80,8 @@ class Page:
 
     @property
     def formats(self) -> tuple[Format, ...]:
-        return tuple(self.targets)
+        """Those that are read on the site. `targets` has its downloads too."""
+        return tuple(kind for kind in self.targets if kind not in DOWNLOADS)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -82,10 +91,9 @@ class Page:
     @property
     def outputs(self) -> dict[str, str]:
         """Label -> path in the site."""
-        labels = {Format.NOTES: "Notes", Format.SLIDES: "Slides", Format.PDF: "PDF"}
         if self.is_lab:
             return {"Lab": self.output(), "Notebook": f"{self.stem}.ipynb"}
-        return {labels[format]: self.output(format) for format in self.formats}
+        return {_LABELS[kind]: target.path for kind, target in self.targets.items()}
 
     def output(self, format: Format | None = None) -> str:
         """Without a format, the file that links to the page lead to."""
@@ -115,12 +123,12 @@ def read_page(root: Path, path: str, settings: Settings) -> Page:
         names = {
             kind: names.get(kind, kind)
             for kind in Format
-            if flags.get(_SWITCHES[kind], kind in names)
+            if flags.get(_SWITCHES.get(kind, ""), kind in names)
         }
-    if not names:
+    if names.keys() <= set(DOWNLOADS):
         raise CourseError("All of this page's formats are turned off.", Location(path, 1))
     levels = [_for_quarto(level, flags) for level in (inherited, front)]
-    built = targets(_stem(path), names, settings.quarto, *levels)
+    built = targets(path, _stem(path), names, settings.quarto, *levels)
 
     front, options = _one_level(*levels), next(iter(built.values())).options
     stored = _is_stored(path, options, settings)
@@ -214,8 +222,8 @@ def _formats(role: str, asked: list[str], settings: Settings) -> dict[Format, st
     if role == "labs":
         return {Format.NOTES: names.get(Format.NOTES, Format.NOTES)}
     if role == "lectures":
-        return {kind: names.get(kind, kind) for kind in Format}
-    return names or {Format.NOTES: Format.NOTES}
+        return {kind: kind.value for kind in _SWITCHES} | names
+    return names if names.keys() - set(DOWNLOADS) else {Format.NOTES: Format.NOTES, **names}
 
 
 def _for_quarto(level: dict[str, Any], flags: dict[str, bool]) -> dict[str, Any]:

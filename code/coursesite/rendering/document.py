@@ -83,9 +83,9 @@ def front_matter(page: Page, edition: Edition) -> dict[str, Any]:
         if kind is Format.SLIDES and (links := format_links(page, but=kind)):
             ours["footer"] = links
         ours = {key: value for key, value in ours.items() if key not in target.options}
-        if kind is not Format.PDF:
+        if kind in (Format.NOTES, Format.SLIDES):
             ours["include-in-header"] = [{"text": _head(page, edition)}]
-        elif "echo" not in target.options:
+        elif kind is Format.PDF and "echo" not in target.options:
             ours["execute"] = {"echo": _shows_code(page, edition)}
         options = merged(ours, own.get("format", {}).get(target.name, {}))
         for key in ("footer", "subtitle"):

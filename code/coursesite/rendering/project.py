@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from coursesite.cache import write_whole
-from coursesite.reading.formats import Format, options_for
+from coursesite.reading.formats import DOWNLOADS, Format, options_for
 from coursesite.reading.inline import as_markdown
 from coursesite.reading.layers import as_list, merged
 from coursesite.reading.settings import Settings
@@ -39,6 +39,8 @@ def configuration(edition: Edition) -> dict[str, Any]:
     for name, kind in sorted((names | {kind.value: kind for kind in Format}).items()):
         # A deck or an extension that was made for Quarto's defaults would not fit ours.
         styled = name == kind and not settings.as_quarto
+        if kind in DOWNLOADS:
+            continue
         ours = _needed(kind, settings, edition.staff) | (_LOOK[kind] if styled else {})
         formats[name] = _unless_set(ours, options_for(name, own))
     defaults: dict[str, Any] = {

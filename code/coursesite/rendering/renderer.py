@@ -72,7 +72,7 @@ class Renderer:
         content = digest(document.key, needed, variables, [other.key for other in listed])
         return [
             Job(document, name, tuple(needed), digest(content, self._keys[name]), listed)
-            for name in document.page.formats
+            for name in document.page.targets
         ]
 
     def records(self, jobs: list[Job], problems: Problems) -> list[Record]:
@@ -94,7 +94,7 @@ class Renderer:
     def _numbered(
         self, job: Job, record: Record[Rendered], numbers: dict[str, str]
     ) -> dict[str, str]:
-        if "course-labels" not in job.document.front or job.format is Format.PDF:
+        if "course-labels" not in job.document.front or not job.output.endswith(".html"):
             return record.files
         cache = self._context.cache
         page = with_numbers(cache.read(record.files[job.output]).decode(), numbers)

@@ -170,6 +170,6 @@ def _collect(folder: Path, jobs: list[Job], log: str, context: Context) -> list[
 
 def stands_alone(job: Job) -> bool:
     """Listings and aliases write files that their page does not name."""
-    return job.format is not Format.PDF and not {"listing", "aliases"}.isdisjoint(
+    return job.output.endswith(".html") and not {"listing", "aliases"}.isdisjoint(
         job.document.front
     )

@@ -2,6 +2,7 @@
 
 import json
 import re
+from zipfile import ZipFile
 
 import pytest
 from lxml import html
@@ -65,11 +66,19 @@ WEBSITE = {
         title: Sheet
         format:
           html: default
+          ipynb: default
+          docx: default
           pdf: {documentclass: article, include-in-header: {text: "\\\\usepackage{x}"}}
         ---
         ```{python}
         wingspan = 6 * 7
         ```
+
+        So $x^2$.
+
+        ::: {.solution}
+        Secret
+        :::
         """,
 }
 BOOK = {
@@ -151,6 +160,14 @@ class TestWebsite:
 
     def test_a_pdf_keeps_the_code_that_its_page_shows(self, website):
         assert "wingspan" in PdfReader(website[0] / "sheet.pdf").pages[0].extract_text()
+
+    def test_downloads_hold_the_visible_page(self, website):
+        cells = json.loads((website[0] / "sheet.ipynb").read_bytes())["cells"]
+        assert [c["source"] for c in cells if c["cell_type"] == "code"] == [["wingspan = 6 * 7"]]
+        word = ZipFile(website[0] / "sheet.docx").read("word/document.xml").decode()
+        assert "wingspan" in word and "<m:oMath>" in word
+        assert "$x^2$" in str(cells)
+        assert "Secret" not in word + str(cells)
 
     def test_the_build_names_what_it_could_not_do(self, website):
         assert "talk.qmd:4: 'embed-resources' has no effect" in website[1]

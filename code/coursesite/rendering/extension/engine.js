@@ -49,9 +49,13 @@ function filterFormat(_source, _options, format) {
   if (ours) metadata.theme = layeredTheme(ours, metadata.theme, format.render.brand);
   const pandoc = { ...format.pandoc, "embed-resources": false };
   // Maths is drawn at build time, and any other method would load a script for it.
-  if (pandoc.to !== "typst") pandoc["html-math-method"] = "mathml";
+  if (ours) pandoc["html-math-method"] = "mathml";
+  if (!ours && pandoc.to !== "typst") {
+    // A download needs only the filter that keeps hidden blocks out.
+    pandoc.filters = pandoc.filters.filter((each) => !/\.course.extension.(?!before)/.test(each.path));
+  }
   delete pandoc["self-contained"];
-  if (pandoc.to === "typst") {
+  if (!ours) {
     // What is set for all formats may be HTML or LaTeX.
     const foreign = (item) => /^\s*[<\\%]|\.(html?|tex|sty)$/i.test(item.text ?? item.file ?? item);
     for (const key of ["include-in-header", "include-before-body", "include-after-body"]) {
@@ -95,6 +99,7 @@ function launch(project) {
       fixups: "minimal", // The others would make the first heading a title.
       keepHidden: false,
       toHtml: quarto.format.isHtmlCompatible(format),
+      toIpynb: quarto.format.isIpynbOutput(format.pandoc),
       toPresentation: quarto.format.isPresentationOutput(format.pandoc),
       figFormat: "svg",
     });
