@@ -40,6 +40,9 @@ def read_book(book: dict[str, Any], appendices_title: str) -> Book:
         contents.append({"section": appendices_title, "contents": _sidebar(appendices)})
     website = {key: value for key, value in book.items() if key in WEBSITE_KEYS}
     sidebar = website["sidebar"] if isinstance(website.get("sidebar"), dict) else {}
+    if "repo-url" in book:
+        tool = {"icon": "git", "href": book["repo-url"], "aria-label": book["repo-url"]}
+        sidebar = sidebar | {"tools": [tool, *as_list(sidebar.get("tools"))]}
     parts = (item.get("part", "") for item in chapters + appendices if isinstance(item, dict))
     return Book(
         _files(chapters),

@@ -10,8 +10,8 @@ from typing import Any
 from coursesite.errors import CourseError, Location
 from coursesite.reading import notices
 from coursesite.reading.blocks import later_settings
-from coursesite.reading.formats import Format as Format
 from coursesite.reading.formats import DOWNLOADS, Target, for_quarto, is_latex, kind_of, targets
+from coursesite.reading.formats import Format as Format
 from coursesite.reading.freezer import read_frozen
 from coursesite.reading.layers import Layers, file_layers, merged, names_file, with_named_files
 from coursesite.reading.layers import folder_settings as folder_settings
