@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Iterable
-from html import escape
 from pathlib import Path
-from string import Template
 from typing import Any
 from urllib.parse import quote
 
 from coursesite.assembly.calendar import calendars
-from coursesite.cache import Cache
+from coursesite.cache import Cache, Record, digest
+from coursesite.fingerprints import of_tool
+from coursesite.reading.settings import Settings
 from coursesite.rendering.document import STATIC
+from coursesite.tools.bundler import bundle
+from coursesite.tools.templates import fill
 from coursesite.visibility.audience import Edition
 
 HERE = Path(__file__).parent
@@ -18,56 +20,56 @@ HERE = Path(__file__).parent
 
 def site_wide(edition: Edition, others: Iterable[str], cache: Cache) -> dict[str, str]:
     """Path -> digest. `others` are the site's other paths."""
-    files = {".nojekyll": b"", "404.html": _not_found(edition)}
+    contents = {".nojekyll": b""}
     for folder, name in ((STATIC, "static"), ("licences", "licences")):
-        files |= {f"{folder}/{path.name}": path.read_bytes() for path in (HERE / name).iterdir()}
-    notices = sorted({path for path in (*files, *others) if path.startswith("licences/")})
-    files["licences.html"] = _licences(edition, notices)
+        contents |= {f"{folder}/{path.name}": path.read_bytes() for path in (HERE / name).iterdir()}
     for name in ("CNAME", "robots.txt"):
         if (own := edition.course.root / name).is_file():
-            files[name] = own.read_bytes()
-    if edition.course.settings.url:
-        files["sitemap.xml"] = _sitemap(edition)
-    blobs = {path: cache.put(content) for path, content in files.items()}
-    return blobs | calendars(edition, cache)
+            contents[name] = own.read_bytes()
+    files = {path: cache.put(content) for path, content in contents.items()}
+    # Under a fixed name, so that a change to it renders no page again.
+    script = bundle(HERE / "web/site.js", cache=cache)
+    files[f"{STATIC}/site.js"] = script.files[script.paths["site.js"]]
+    notices = sorted({path for path in (*files, *others) if path.startswith("licences/")})
+    return files | _plain_pages(edition, notices, cache) | calendars(edition, cache)
 
 
 def search_index(entries: list[Any]) -> bytes:
     return json.dumps(entries, ensure_ascii=False, separators=(",", ":")).encode()
 
 
-def _sitemap(edition: Edition) -> bytes:
-    addresses = (edition.course.settings.url + quote(page.output()) for page in edition.pages)
-    return (
-        '<?xml version="1.0" encoding="UTF-8"?>\n'
-        '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n'
-        + "".join(f"<url><loc>{escape(address)}</loc></url>\n" for address in addresses)
-        + "</urlset>\n"
-    ).encode()
-
-
-def _not_found(edition: Edition) -> bytes:
-    url = edition.course.settings.url
-    body = "<p>This page may have moved, or it may not be released yet.</p>"
-    if not url:
-        body += f"<script>\n{(HERE / 'find-home.js').read_text(encoding='utf-8')}</script>"
-    return _plain_page(edition, "Page not found", body, url or "index.html")
-
-
-def _licences(edition: Edition, notices: list[str]) -> bytes:
-    items = (f'<li><a href="{quote(path)}">{escape(Path(path).stem)}</a></li>' for path in notices)
-    body = f"<p>This site includes the following software and fonts.</p><ul>{''.join(items)}</ul>"
-    return _plain_page(edition, "Licences", body, "index.html")
-
-
-def _plain_page(edition: Edition, heading: str, body: str, home: str) -> bytes:
-    """A page that needs no other file."""
+def _plain_pages(edition: Edition, notices: list[str], cache: Cache) -> dict[str, str]:
     settings = edition.course.settings
-    page = Template((HERE / "plain.html").read_text(encoding="utf-8")).substitute(
-        heading=heading,
-        body=body,
-        home=escape(home),
-        title=escape(settings.title),
-        colour=settings.colour,
+    addresses = [settings.url + quote(page.output()) for page in edition.pages]
+
+    def write() -> Record[None]:
+        pages = {"404.html": _not_found(settings), "licences.html": _licences(settings, notices)}
+        if settings.url:
+            pages["sitemap.xml"] = fill(HERE / "web/sitemap.xml", addresses=addresses)
+        return Record(None, {path: cache.put(text.encode()) for path, text in pages.items()})
+
+    shown = (settings.title, settings.colour, settings.url, settings.words, notices, addresses)
+    return cache.remember(digest("plain pages", of_tool("assembly"), shown), write).files
+
+
+def _not_found(settings: Settings) -> str:
+    words = settings.words
+    text = words("This page may have moved, or it may not be released yet.")
+    return _plain_page(settings, words("Page not found"), text, settings.url, [])
+
+
+def _licences(settings: Settings, notices: list[str]) -> str:
+    words = settings.words
+    text = words("This site includes the following software and fonts.")
+    links = [(Path(path).stem, quote(path)) for path in notices]
+    return _plain_page(settings, words("Licences"), text, "index.html", links)
+
+
+def _plain_page(
+    settings: Settings, heading: str, text: str, home: str, links: list[tuple[str, str]]
+) -> str:
+    """A page that needs no other file. Without `home`, it looks for the home page itself."""
+    course = {"title": settings.title, "colour": settings.colour, "words": settings.words}
+    return fill(
+        HERE / "web/plain.html", heading=heading, text=text, home=home, links=links, **course
     )
-    return page.encode()

@@ -1,0 +1,13 @@
+// What every page and deck adds to Quarto's own scripts.
+
+import { improveDeck } from "./deck.js";
+import { withContent } from "./dom.js";
+import { improveNotes } from "./notes.js";
+import { watchScrollers } from "./scrollers.js";
+import { markCurrentWeek, offerSubscriptions } from "./timetable.js";
+
+withContent(markCurrentWeek);
+withContent(offerSubscriptions);
+withContent(watchScrollers);
+if (document.querySelector(".reveal > .slides")) improveDeck();
+else improveNotes();
