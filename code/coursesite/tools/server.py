@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
+from coursesite.errors import CourseError
+
 Reader = Callable[[str], bytes | None]
 """Gives a file's content from its path in the site, or None."""
 
@@ -62,7 +64,11 @@ def serving(read: Reader, prefix: str = "/course/", port: int = 0) -> Iterator[s
         def log_message(self, format: str, *arguments: object) -> None:
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", port), Handler) as server:
+    try:
+        server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
+    except OSError as error:
+        raise CourseError(f"Port {port}: {error.strerror}. Choose another with --port.") from None
+    with server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}{prefix}"
