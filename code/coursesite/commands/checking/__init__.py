@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from coursesite.build import Request, build
+from coursesite.commands.checking.content import check_content
 from coursesite.commands.checking.files import check_limits, check_markup
 from coursesite.commands.checking.findings import Finding
 from coursesite.commands.checking.in_browser import check_in_browser
@@ -19,6 +20,7 @@ def check(request: Request) -> int:
     findings = [
         *check_limits(files, context.cache),
         *check_markup(pages, files, context.cache),
+        *check_content(edition.pages, files, context.cache),
         *check_in_browser(pages, files, context),
     ]
     problems = Problems()

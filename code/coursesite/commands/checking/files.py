@@ -1,6 +1,5 @@
 """Checks that need only the site's files."""
 
-import posixpath
 from collections.abc import Iterator
 from functools import cache as memoized
 from pathlib import PurePosixPath
@@ -11,8 +10,10 @@ from lxml import html
 from coursesite.assembly.limits import past_limits
 from coursesite.cache import Cache
 from coursesite.commands.checking.findings import Finding
+from coursesite.reading.paths import local_address
 
-_NAVIGATES = ("a", "area", "form", "blockquote", "q", "object")
+_NAVIGATES = ("a", "area", "form", "blockquote", "q")
+_EMBEDS = ("iframe", "video", "audio", "source", "track", "embed", "object")
 _LOADED_LINKS = {"stylesheet", "icon", "preload", "modulepreload", "preconnect", "prefetch"}
 
 
@@ -47,7 +48,7 @@ def check_markup(pages: list[str], files: dict[str, str], cache: Cache) -> Itera
             if url.netloc and _is_loaded(element):
                 yield Finding(page, f"It loads {link} from another host.", link)
             elif not (url.netloc or url.scheme):
-                target = _target(page, unquote(url.path))
+                target = _target(page, url.path)
                 # Slides are addressed as #/name or #/3/1.
                 anchor = unquote(url.fragment).removeprefix("/")
                 if target not in files:
@@ -63,12 +64,12 @@ def check_markup(pages: list[str], files: dict[str, str], cache: Cache) -> Itera
 def _is_loaded(element: html.HtmlElement) -> bool:
     if element.tag == "link":
         return not _LOADED_LINKS.isdisjoint(element.get("rel", "").split())
-    return element.tag not in _NAVIGATES
+    return element.tag not in (*_NAVIGATES, *_EMBEDS)
 
 
 def _target(page: str, path: str) -> str:
     """One that starts with a slash matches no file: it breaks when the site has a sub-path."""
-    if not path:
-        return page
-    name = path + "index.html" if path.endswith("/") else path
-    return posixpath.normpath(posixpath.join(posixpath.dirname(page), name))
+    if path.startswith("/"):
+        return path
+    address = local_address(page, f"{path}index.html" if path.endswith("/") else path)
+    return address.path if address else page

@@ -1,22 +1,22 @@
-"""Checks that need the pages running: widgets, requests, slides and accessibility."""
+"""Opens each changed page in Chromium, and notes what it requests and which scripts fail."""
 
-from collections.abc import Iterator
+import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
+from typing import TYPE_CHECKING
+from urllib.parse import quote, urljoin
 
 from coursesite.assembly.versions import page_version
 from coursesite.cache import Record, digest
 from coursesite.commands.checking.findings import Finding
 from coursesite.context import Context
 from coursesite.fingerprints import of_tool
+from coursesite.tools.bundler import bundle
 from coursesite.tools.processes import WORKERS, side_by_side
 from coursesite.tools.server import serving
 
-WIDGET_SECONDS = 90
-# Rounding and the tails of letters.
-_SLACK_PIXELS = 4
+if TYPE_CHECKING:
+    from playwright.sync_api import Browser, Page, Request
 
 
 def check_in_browser(pages: list[str], files: dict[str, str], context: Context) -> list[Finding]:
@@ -28,10 +28,13 @@ def check_in_browser(pages: list[str], files: dict[str, str], context: Context) 
         return []
     from coursesite.tools.browser import chromium
 
+    bundled = bundle(Path(__file__).with_name("probes.js"), cache=cache, classic=True)
+    probes = cache.read(bundled.files[bundled.paths["probes.js"]]).decode()
+
     def work(_worker: int) -> list[Finding]:
         findings: list[Finding] = []
         with chromium() as browser:
-            tab = _open_tab(browser)
+            tab = _open_tab(browser, probes, site)
             while pending and not context.stop.is_set():
                 with suppress(IndexError):  # Another worker took the last one.
                     page = pending.pop()
@@ -39,9 +42,9 @@ def check_in_browser(pages: list[str], files: dict[str, str], context: Context) 
                     findings += (found := _visit(tab, site, page))
                     if found:  # It may have crashed or hung the tab.
                         tab.context.close()
-                        tab = _open_tab(browser)
+                        tab = _open_tab(browser, probes, site)
                     else:
-                        cache.save(keys[page], Record())
+                        cache.save(keys[page], Record(None))
         return findings
 
     with serving(lambda path: cache.read(files[path]) if path in files else None) as site:
@@ -49,22 +52,36 @@ def check_in_browser(pages: list[str], files: dict[str, str], context: Context) 
     return sorted(finding for share in shares for finding in share)
 
 
-def _open_tab(browser: Any) -> Any:
+def _open_tab(browser: "Browser", probes: str, site: str) -> "Page":
     from axe_playwright_python.base import AXE_SCRIPT
 
-    profile = browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce")
+    profile = browser.new_context(reduced_motion="reduce")
     profile.add_init_script(AXE_SCRIPT)
-    profile.add_init_script(path=Path(__file__).with_name("probes.js"))
+    profile.add_init_script(probes)
+    profile.route(_elsewhere(site), lambda route: route.abort())
     return profile.new_page()
 
 
-def _visit(tab: Any, site: str, page: str) -> list[Finding]:
+def _elsewhere(site: str) -> re.Pattern[str]:
+    return re.compile(f"^(?!{re.escape(urljoin(site, '/'))})https?:")
+
+
+def _is_embedded(request: "Request", tab: "Page") -> bool:
+    """A video, a frame, or a picture in a frame, such as a map's tiles."""
+    if request.resource_type not in ("document", "image") or request.service_worker:
+        return request.resource_type in ("media", "texttrack")
+    return request.frame != tab.main_frame
+
+
+def _visit(tab: "Page", site: str, page: str) -> list[Finding]:
     from playwright.sync_api import Error
+
+    from coursesite.commands.checking.visit import LAPTOP, Visit
 
     found: list[Finding] = []
 
-    def requested(request: Any) -> None:
-        if request.url.startswith("http") and not request.url.startswith(site.rsplit("/", 2)[0]):
+    def requested(request: "Request") -> None:
+        if _elsewhere(site).match(request.url) and not _is_embedded(request, tab):
             found.append(Finding(page, f"It loads {request.url} from another host.", request.url))
 
     def failed(error: Error) -> None:
@@ -73,58 +90,11 @@ def _visit(tab: Any, site: str, page: str) -> list[Finding]:
     tab.context.on("request", requested)
     tab.on("pageerror", failed)
     try:
+        tab.set_viewport_size(LAPTOP)
         tab.goto(site + quote(page))
-        is_deck = tab.evaluate("'Reveal' in window")
-        found += _check_slides(tab, page) if is_deck else _check_notes(tab, page)
+        found += Visit(tab, page).findings()
     except Error as error:
         found.append(Finding(page, f"The browser could not check it: {error.message}"))
     tab.context.remove_listener("request", requested)
     tab.remove_listener("pageerror", failed)
     return found
-
-
-def _check_notes(tab: Any, page: str) -> Iterator[Finding]:
-    yield from _start_widgets(tab, page, "body")
-    tab.evaluate("scrollTo(0, 0)")
-    yield from _accessibility(tab, page, "light mode")
-    if tab.evaluate("'quartoToggleColorScheme' in window"):
-        tab.evaluate("courseProbes.toggleScheme()")
-        yield from _accessibility(tab, page, "dark mode")
-
-
-def _check_slides(tab: Any, page: str) -> Iterator[Finding]:
-    tab.wait_for_function("Reveal.isReady()")
-    yield from _accessibility(tab, page, "slides")
-    for number, indices in enumerate(tab.evaluate("courseProbes.slides()"), 1):
-        tab.evaluate("indices => courseProbes.goTo(indices)", indices)
-        yield from _start_widgets(tab, page, "section.present:not(.stack)")
-        overflow = tab.evaluate("courseProbes.overflow()")
-        if overflow["pixels"] > _SLACK_PIXELS:
-            yield Finding(
-                page,
-                f"Slide {number} ('{overflow['title']}') overflows by {overflow['pixels']} px. "
-                "Split it, or move some of it into ::: {.notes-only}",
-                f"# {overflow['title'][:20]}",
-            )
-        yield from _accessibility(tab, page, f"slide {number}", "section.present:not(.stack)")
-
-
-def _start_widgets(tab: Any, page: str, within: str) -> Iterator[Finding]:
-    from playwright.sync_api import TimeoutError
-
-    for widget in tab.locator(f"{within} [data-widget-state]:visible").element_handles():
-        widget.evaluate("widget => widget.closest('.reveal') || widget.scrollIntoView()")
-        with suppress(TimeoutError):
-            settled = "widget => widget.dataset.widgetState !== 'loading'"
-            tab.wait_for_function(settled, arg=widget, timeout=WIDGET_SECONDS * 1000)
-        if widget.get_attribute("data-widget-state") != "live":
-            shown = " ".join(widget.inner_text().split())[:200]
-            yield Finding(page, f"A widget does not start: {shown}", "{shinylive-python}")
-
-
-def _accessibility(tab: Any, page: str, place: str, within: str | None = None) -> Iterator[Finding]:
-    for rule in tab.evaluate("within => courseProbes.violations(within)", within):
-        more = f" and {rule['count'] - 1} more" if rule["count"] > 1 else ""
-        yield Finding(
-            page, f"In {place}: {rule['help']} ({rule['id']}), at {rule['target']}{more}."
-        )
