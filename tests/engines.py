@@ -24,6 +24,7 @@ KEYS = {
     "Escape": "\ue00c",
     "PageUp": "\ue00e",
     "PageDown": "\ue00f",
+    "End": "\ue010",
     "ArrowLeft": "\ue012",
     "ArrowRight": "\ue014",
     "ArrowDown": "\ue015",
