@@ -104,8 +104,10 @@ def _website(edition: Edition) -> dict[str, Any]:
     elif not (settings.as_quarto and has_menu):
         contents = navigation.by_folder()
         website["sidebar"] = {"style": "floating", "search": False, "contents": contents}
+    if not settings.as_quarto:
+        website["bread-crumbs"] = False
     if settings.book or not settings.as_quarto:
-        website |= {"page-navigation": True, "bread-crumbs": False}
+        website["page-navigation"] = True
     if settings.logo:
         navbar |= {"logo": settings.logo, "logo-alt": "Logo"}
         website["favicon"] = settings.logo
