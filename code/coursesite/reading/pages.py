@@ -20,7 +20,7 @@ from coursesite.reading.notices import Notice
 from coursesite.reading.paths import resolve
 from coursesite.reading.patterns import matching
 from coursesite.reading.settings import PAGE_FLAGS, Settings
-from coursesite.reading.source import read_lines, split_front_matter
+from coursesite.reading.source import read_lines, split_front_matter, with_includes
 from coursesite.reading.text import folded
 from coursesite.reading.titles import Heading, find_heading
 
@@ -118,6 +118,9 @@ def read_page(root: Path, path: str, settings: Settings) -> Page:
     flags = _flags(settings.layers + local, settings)
 
     role = "" if matching(settings.plain, [path]) else section_of(path)
+    # A course that moved in may use the word for a listing, on pages that hold nothing to mark.
+    if flags.get("graded") and (not settings.as_quarto or _has_tasks(root, path, lines)):
+        role = "labs"
     names = _formats(role, [*{**inherited.get("format", {}), **front.get("format", {})}], settings)
     if role != "labs":
         names = {
@@ -150,7 +153,7 @@ def read_page(root: Path, path: str, settings: Settings) -> Page:
         is_lecture=role == "lectures",
         is_lab=role == "labs",
         public=flags.get("public", False),
-        graded=flags.get("graded", False),
+        graded=flags.get("graded", False) and role == "labs",
         packages=(settings.layers + local).texts("packages"),
         working_folder=posixpath.dirname(path) if settings.runs_beside_page else "",
         stored_outputs=stored and role != "labs",
@@ -211,6 +214,11 @@ def _flags(layers: Layers, settings: Settings) -> dict[str, bool]:
     }
 
 
+def _has_tasks(root: Path, path: str, lines: list[Line]) -> bool:
+    opening = re.compile(r":::.*\b(exercise|question)\b", re.I)
+    return any(opening.search(line.text) for line in with_includes(root, path, lines))
+
+
 def _formats(role: str, asked: list[str], settings: Settings) -> dict[Format, str]:
     """Each format that the page gets unless it is turned off, and Quarto's name for it."""
     if settings.as_quarto and (settings.book or not asked):
@@ -227,7 +235,7 @@ def _formats(role: str, asked: list[str], settings: Settings) -> dict[Format, st
 
 
 def _for_quarto(level: dict[str, Any], flags: dict[str, bool]) -> dict[str, Any]:
-    ours = (*_NOT_FOR_QUARTO, *flags)
+    ours = (*_NOT_FOR_QUARTO, *flags.keys() - {"graded"})
     kept = {key: value for key, value in level.items() if key.lower() not in ours}
     return kept | {"format": for_quarto(level.get("format", {}))}
 

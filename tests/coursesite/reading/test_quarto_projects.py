@@ -62,6 +62,16 @@ def test_in_quartos_layout_formats_come_from_the_page_and_its_folder_or_else_the
     assert [path for path, page in found.items() if page.is_lab] == ["labs/new.qmd"]
 
 
+def test_an_assignment_is_a_lab_wherever_it_lies(tmp_path):
+    graded = "---\ngraded: true\n---\n"
+    files = {
+        "_quarto.yml": MOVED_IN,
+        "hw/a.qmd": graded + "::: {.question}\n:::",
+        "hw/b.qmd": graded,
+    }
+    assert [path for path, page in pages(tmp_path, files).items() if page.is_lab] == ["hw/a.qmd"]
+
+
 def test_render_chooses_the_pages(tmp_path):
     files = dict.fromkeys(["a.qmd", "w/b.qmd", "w/c.md", "old/d.qmd", "lectures/e.md"], "")
     files["_quarto.yml"] = with_project('render: ["*.qmd", "!old/"]')
