@@ -151,6 +151,7 @@ def _head(page: Page, edition: Edition) -> str:
     fonts = ["sans", "sans-italic", "serif"]
     tags = [
         *(f'<link rel="preload" as="font" href="{static}/{f}.woff2" crossorigin>' for f in fonts),
+        f'<meta name="quarto:offset" content="{page.to_root or "./"}">',
         f'<link rel="stylesheet" href="{static}/site.css">',
         f'<script type="module" src="{static}/site.js"></script>',
     ]

@@ -22,7 +22,6 @@ _LOOK: dict[Format, dict[str, Any]] = {
         "margin": 0.12,
         "slide-number": "c/t",
         "scrollable": False,
-        "search": False,
     },
     Format.PDF: {},
 }
@@ -69,10 +68,22 @@ def install_extension(folder: Path, settings: Settings) -> None:
     files = {
         path.name: path.read_bytes() for path in Path(__file__).with_name("extension").iterdir()
     }
-    files["colours.scss"] = f"{colours}$course-dark-colour: {dark};\n".encode()
+    bars = ", ".join(_coloured_bars(settings.quarto["website"]))
+    colours += f"$course-dark-colour: {dark};\n$course-coloured-bars: ({bars});\n"
+    files["colours.scss"] = colours.encode()
     files["words.json"] = json.dumps(settings.words.table).encode()
     for name, content in files.items():
         write_if_changed(folder / EXTENSION / name, content)
+
+
+def _coloured_bars(website: dict[str, Any]) -> list[str]:
+    """Our theme would outrank the colours that the course gives these."""
+    return [
+        name
+        for name in ("navbar", "sidebar", "page-footer")
+        for bar in as_list(website.get(name, []))
+        if isinstance(bar, dict) and {"background", "foreground"} & bar.keys()
+    ]
 
 
 def write_json(path: Path, value: object) -> None:
@@ -89,21 +100,24 @@ def _website(edition: Edition) -> dict[str, Any]:
     settings, navigation = edition.course.settings, Navigation(edition)
     own = {k: v for k, v in settings.quarto["website"].items() if not k.startswith("draft")}
     own = navigation.linked(own)
-    navbar: dict[str, Any] = {"search": True}
+    # Our search goes where Quarto's would. A course that sets that one up keeps it.
+    search = own.pop("search", True)
+    navbar: dict[str, Any] = {"search": bool(search)}
+    in_sidebar = {"search": bool(search) and own.get("navbar") is False}
     has_menu = isinstance(bar := own.get("navbar"), dict) and bool({"left", "right"} & bar.keys())
     if not has_menu:
         navbar["collapse"] = False
     website: dict[str, Any] = {
         "title": title_markdown(settings.title),
         "navbar": navbar,
-        "search": {"location": "navbar", "type": "overlay"},
+        "search": isinstance(search, dict) and {"location": "navbar", "type": "overlay", **search},
     }
     sidebars = as_list(own.get("sidebar", {}))
     if any(isinstance(each, dict) and "contents" in each for each in sidebars):
-        own["sidebar"] = [{"style": "floating"} | each | {"search": False} for each in sidebars]
+        own["sidebar"] = [{"style": "floating"} | each | in_sidebar for each in sidebars]
     elif not (settings.as_quarto and has_menu):
         contents = navigation.by_folder()
-        website["sidebar"] = {"style": "floating", "search": False, "contents": contents}
+        website["sidebar"] = {"style": "floating", **in_sidebar, "contents": contents}
     if not settings.as_quarto:
         website["bread-crumbs"] = False
     if settings.book or not settings.as_quarto:
@@ -152,9 +166,15 @@ def _needed(kind: Format, settings: Settings, staff: bool) -> dict[str, Any]:
         }
     banner = {"include-after-body": [{"text": _STAFF_BANNER}]} if staff else {}
     web = {"syntax-highlighting": "a11y", **banner}
+    web["code-copy"] = True  # By default the button shows only under a mouse.
     if kind is Format.SLIDES:
         return web | {
             "reference-section-title": references,
+            # Else a phone gets the scrolling view, which opens any link at the first slide.
+            "view": "paged",
+            "scrollActivationWidth": 0,
+            "scrollLayout": "full",
+            "scrollSnap": "mandatory",
             "course-theme": {"light": theme("slides", "shared")},
         }
     return web | {
