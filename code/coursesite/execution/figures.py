@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from coursesite.execution.narrow import text_note, with_narrow_drawing
+
 # Above this a drawing has so many marks that a picture is lighter.
 MAX_SVG_BYTES = 300_000
 INVERTIBLE = "course-invertible"
@@ -20,10 +22,11 @@ def figure_bundle(figure: Any) -> tuple[dict[str, Any], dict[str, Any]] | None:
         return None
     points = re.findall(r'width="([\d.]+)pt" height="([\d.]+)pt"', svg)[0]
     width, height = (round(float(size) * _PIXELS_PER_POINT) for size in points)
-    media_type, image = "image/svg+xml", svg
     if len(svg) > MAX_SVG_BYTES:
-        media_type = "image/png"
-        image = print_figure(figure, "retina", base64=True, metadata=remark)
+        media_type, remarks = "image/png", {**remark, "Comment": text_note(figure, svg)}
+        image = print_figure(figure, "retina", base64=True, metadata=remarks)
+    else:
+        media_type, image = "image/svg+xml", with_narrow_drawing(figure, svg)
     return {media_type: image}, {media_type: {"width": width, "height": height}}
 
 

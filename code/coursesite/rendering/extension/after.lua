@@ -20,4 +20,8 @@ end
 if quarto.doc.is_format("typst") then
   return { require("tables").filter, require("maths"), require("links").filter }
 end
-return { require("maths"), { Table = scrolling, RawBlock = titled_frames, RawInline = titled_frames } }
+return {
+  require("maths"),
+  { Table = scrolling, RawBlock = titled_frames, RawInline = titled_frames },
+  { Image = require("phone_figures") },
+}

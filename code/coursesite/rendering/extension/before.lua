@@ -40,13 +40,19 @@ local function is_conditional(element)
   return element.classes:includes("content-visible") or element.classes:includes("content-hidden")
 end
 
+-- So that the slide's link to the notes leads to a section that they have.
+local function mark_slides_only(heading)
+  heading.attributes["data-slides-only"] = "true"
+  return heading
+end
+
 local function div(element)
   refuse_hidden(element)
   local classes = element.classes:map(string.lower)
   if classes:includes("notes-only") then
     return slides and {} or element.content
   elseif classes:includes("slides-only") then
-    return slides and element.content or {}
+    return slides and element.content:walk({ Header = mark_slides_only }) or {}
   elseif classes:includes("course-formats") then
     local wanted = slides and "revealjs" or pdf and "typst" or "html"
     return element.attributes.format == wanted and element or {}
