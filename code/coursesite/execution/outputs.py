@@ -1,5 +1,6 @@
 """A chunk's messages as notebook outputs, alike on every run and fit for every format."""
 
+import re
 from base64 import b64encode
 from collections import defaultdict
 from typing import Any
@@ -8,6 +9,8 @@ Output = dict[str, Any]
 
 WIDGET_CHANGES = "application/vnd.course.widget-changes+json"
 """What a chunk did to Jupyter widgets, by model: `state`, `buffers`, `captured` and `cleared`."""
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_IN_A_FILE = re.compile(r"\s*(File |[/~]|[A-Za-z]:\\)")
 
 
 class _Area:
@@ -63,9 +66,7 @@ def outputs_from(messages: list[Any]) -> list[Output]:
         elif kind == "clear_output":
             area.clear(wait=content.get("wait", False))
         elif kind == "error":
-            # Without the traceback, which shows paths of the machine that built the page.
-            summary = [f"{content['ename']}: {content['evalue']}"]
-            area.add({"output_type": kind, **content, "traceback": summary})
+            area.add({"output_type": kind, **content, "traceback": _own_frames(content)})
         elif kind in ("comm_open", "comm_msg") and "state" in content.get("data", {}):
             _note_change(message, widgets, listening)
     outputs = areas.pop("", _Area()).finished()
@@ -88,6 +89,14 @@ def stored_outputs(outputs: list[Output], widget_state: Any = None) -> list[Outp
 def _widget_changes(widgets: dict[str, dict[str, Any]]) -> list[Output]:
     output = {"output_type": "display_data", "data": {WIDGET_CHANGES: widgets}, "metadata": {}}
     return [output] if widgets else []
+
+
+def _own_frames(error: dict[str, Any]) -> list[str]:
+    """Without the frames in other files, which show paths of the machine that built the page."""
+    frames = (_COLOUR.sub("", frame) for frame in error["traceback"])
+    own = [frame for frame in frames if not _IN_A_FILE.match(frame)]
+    # A cell's number depends on what else the kernel has run.
+    return [re.sub(r"^(\s*Cell) In ?\[\d+\]", r"\1", frame) for frame in own]
 
 
 def _note_change(message: Any, widgets: dict[str, dict[str, Any]], listening: list[str]) -> None:

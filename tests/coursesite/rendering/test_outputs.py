@@ -185,9 +185,10 @@ def test_an_output_widget_takes_what_is_printed_while_it_listens():
 
 
 @pytest.mark.unit
-def test_stored_outputs_lose_tracebacks_and_bring_their_widgets():
-    error = {"output_type": "error", "ename": "E", "evalue": "v", "traceback": ["/home/me"]}
+def test_stored_outputs_lose_paths_and_bring_their_widgets():
+    frames = ["Cell In[7], line 1\n----> 1 f()", "File \x1b[32m/home/me/f.py:2", "E: v"]
+    error = {"output_type": "error", "ename": "E", "evalue": "v", "traceback": frames}
     state = {"application/vnd.jupyter.widget-state+json": {"state": {"m": {"state": {"value": 3}}}}}
     outputs = stored_outputs([error], state)
-    assert outputs[0]["traceback"] == ["E: v"]
+    assert outputs[0]["traceback"] == ["Cell, line 1\n----> 1 f()", "E: v"]
     assert final_models(outputs)["m"]["state"] == {"value": 3}
