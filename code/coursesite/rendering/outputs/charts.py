@@ -39,6 +39,8 @@ class Chart:
     """By the type of the script element that carries it."""
     height: int = 0
     """Pixels to keep free for it, if they are known."""
+    reads: tuple[str, ...] = ()
+    """The addresses of its data, which must be published with it."""
 
 
 def joined(data: dict[str, Any]) -> Data:
@@ -94,7 +96,18 @@ def _vega(data: Data, libraries: Libraries) -> Chart | None:
     packages = _VEGA_PACKAGES[5 if version and int(version[1]) <= 5 else 6]
     scripts = [libraries.npm(name, at, f"build/{name}.min.js") for name, at in packages.items()]
     chart = dict(zip(("specification", "options"), values, strict=False))
-    return Chart("vega", scripts, {"application/json": chart})
+    return Chart("vega", scripts, {"application/json": chart}, reads=tuple(_addresses(values[0])))
+
+
+def _addresses(part: Any) -> Iterator[str]:
+    if isinstance(part, list):
+        for item in part:
+            yield from _addresses(item)
+    elif isinstance(part, dict):
+        if isinstance(part.get("url"), str):
+            yield part["url"]
+        # Rows of data may have a column of that name.
+        yield from _addresses([v for k, v in part.items() if k not in ("values", "datasets")])
 
 
 def _bokeh(data: Data, libraries: Libraries) -> Chart | None:

@@ -104,9 +104,8 @@ class Fitter:
 
         # In order, since a library may draw in the order of the keys.
         parts = {name: htmlsafe_json_dumps(value) for name, value in chart.specification.items()}
-        fields = {"kind": chart.kind, "scripts": chart.scripts, "height": chart.height}
         loader = self.libraries.own("outputs.js")
-        return _piece("drawn", **fields, specification=parts, label=chunk.label, loader=loader)
+        return _piece("drawn", chart=chart, specification=parts, label=chunk.label, loader=loader)
 
     def _assumed_scripts(self, markup: str) -> str:
         scripts = "".join(re.findall(r"<script\b(?![^>]*json)[^>]*>(.*?)</script>", markup, re.S))
