@@ -1,17 +1,27 @@
 """Fixtures that the whole suite shares."""
 
 import json
+import os
 from contextlib import ExitStack
 
 import pytest
 from filelock import FileLock
 
+import browser_packages
 from coursesite.cache import Cache
 from coursesite.context import Context
 from coursesite.fingerprints import of_packages
 from coursesite.tools.browser import chromium
 from coursesite.tools.server import folder_reader, serving
 from support import ROOT, course
+
+os.environ["COURSE_PYODIDE_PACKAGES"] = str(browser_packages.FOLDER)
+
+
+@pytest.fixture(scope="session")
+def scientific_stack():
+    """Lets labs and widgets have pandas, matplotlib, SciPy and scikit-learn."""
+    return browser_packages.filled()
 
 
 @pytest.fixture(scope="session")

@@ -1,27 +1,29 @@
 """A build: read, decide what is visible, run, render, assemble, replace the folder."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from threading import Event
+from types import NoneType
 from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
-from coursesite.assembly.extras import search_index, site_wide
+from coursesite.assembly.extras import site_wide
 from coursesite.assembly.folder import recover, replace_folder
 from coursesite.assembly.revisions import with_revisions
-from coursesite.cache import Cache
+from coursesite.assembly.search import INDEX, search_index
+from coursesite.cache import Cache, Record, digest
 from coursesite.context import Context, Runtime
 from coursesite.errors import CourseError, Location, Problems
 from coursesite.execution.journal import time_stamp
 from coursesite.execution.pre_render import run_pre_render
 from coursesite.execution.products import Products, undone
 from coursesite.fingerprints import of_packages
-from coursesite.preparation import prepare
+from coursesite.preparation import Prepared, prepare
 from coursesite.reading.course import list_files, read_course
 from coursesite.reading.dates import moment, parse_date
 from coursesite.reading.old_dates import about_old_solutions
@@ -69,17 +71,32 @@ def begin(request: Request) -> tuple[Edition, Context]:
 
 def make_site(edition: Edition, context: Context, only: list[str] | None = None) -> dict[str, str]:
     """Path in the site -> digest in the cache. `only` limits it to some of the built pages."""
-    shows_the_hidden = edition.staff or not edition.follows_clock
-    with undone(context) if shows_the_hidden else nullcontext():
-        return _make_site(edition, context, only)
-
-
-def _make_site(edition: Edition, context: Context, only: list[str] | None) -> dict[str, str]:
-    def wanted(page: Page) -> bool:
-        return only is None or any(path in only for path in page.outputs.values())
-
     problems = Problems()
-    prepared = prepare(edition, list(filter(wanted, edition.pages)), context, problems)
+    with leaving_nothing_hidden(edition, context):
+        prepared = prepare(edition, pages_for(only, edition), context, problems)
+        return render_site(prepared, edition, context, problems, only)
+
+
+def pages_for(outputs: list[str] | None, edition: Edition) -> list[Page]:
+    """The pages that these built files are made from."""
+    pages = [p for p in edition.pages if set(outputs or ()) & set(p.outputs.values())]
+    needs_all = outputs is None or any("listing" in page.front for page in pages)
+    return edition.pages if needs_all else pages
+
+
+def leaving_nothing_hidden(edition: Edition, context: Context) -> AbstractContextManager[None]:
+    """What hidden code writes must not be there for a later build to publish."""
+    shows_the_hidden = edition.staff or not edition.follows_clock
+    return undone(context) if shows_the_hidden else nullcontext()
+
+
+def render_site(
+    prepared: Prepared,
+    edition: Edition,
+    context: Context,
+    problems: Problems,
+    only: list[str] | None = None,
+) -> dict[str, str]:
     renderer = Renderer(edition, prepared.configuration, prepared.sources, context)
     jobs = [job for each in prepared.documents for job in renderer.jobs(each, prepared.documents)]
     records = renderer.records(
@@ -88,8 +105,8 @@ def _make_site(edition: Edition, context: Context, only: list[str] | None) -> di
     problems.stop_if_any()
     files = {path: blob for record in records for path, blob in record.files.items()}
     files |= prepared.files
-    entries = [entry for record in records for entry in record.data]
-    files["search.json"] = context.cache.put(search_index(entries))
+    if only is None:
+        files[INDEX] = search_index(edition, files, context.cache)
     return site_wide(edition, files, context.cache) | files
 
 
@@ -113,22 +130,39 @@ def exclusive(request: Request) -> Iterator[None]:
 def build(request: Request) -> tuple[Edition, Context, dict[str, str]]:
     with exclusive(request):
         recover(request.folder, request.root)
-        run_pre_render(request.root, request.say, request.stop)
-        edition, context, files = _make_current_site(request)
-        for notice in notices(edition):
-            request.say(f"note    {notice}")
-        for line in edition.notices():
-            request.say(line)
+        edition, context, files = current_site(request)
         files = with_revisions(files, request.folder, context.cache)
+        context.cache.save(_site_key(request), Record(None, files))
         if replace_folder(files, context.cache, request.folder, request.root):
             context.cache.forget_unused()
+    return edition, context, files
+
+
+def restore_last_site(request: Request, folder: Path) -> None:
+    """Makes a folder hold the last site that was built, if the cache still has it."""
+    cache = Cache(request.root / ".course/cache")
+    if record := cache.load(_site_key(request), NoneType):
+        replace_folder(record.files, cache, folder, request.root)
+
+
+def _site_key(request: Request) -> str:
+    return digest("last site", request.staff)
+
+
+def current_site(request: Request) -> tuple[Edition, Context, dict[str, str]]:
+    """All of a build but its folder. The caller holds `exclusive`."""
+    run_pre_render(request.root, request.say, request.stop)
+    edition, context, files = _make_current_site(request)
+    for line in notices(edition):
+        request.say(line)
     return edition, context, files
 
 
 def notices(edition: Edition) -> list[str]:
     """What the instructor should hear once a build."""
     old = about_old_solutions(edition.course.schedule, edition.now)
-    return [*edition.course.notices, *filter(None, [old])]
+    notes = [*edition.course.notices, *filter(None, [old])]
+    return [*(f"note    {note}" for note in notes), *edition.notices()]
 
 
 def _make_current_site(request: Request) -> tuple[Edition, Context, dict[str, str]]:

@@ -112,10 +112,24 @@ def preview(
     browser: Annotated[bool, typer.Option(help="Open the site in a browser.")] = True,
 ) -> None:
     """Serve the site on this machine, and rebuild it as you edit."""
-    from coursesite.commands.preview import preview
+    from coursesite.preview import preview
 
     with _reporting():
         preview(_request(runtime, as_of, staff), port, browser and sys.stdout.isatty())
+
+
+@app.command()
+def present(
+    runtime: RuntimeOption = None,
+    as_of: AsOf = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 4300,
+    browser: Annotated[bool, typer.Option(help="Open the site in a browser.")] = True,
+) -> None:
+    """Serve the students' decks on this machine, with your notes in the speaker view."""
+    from coursesite.commands.present import present
+
+    with _reporting():
+        present(_request(runtime, as_of), port, browser and sys.stdout.isatty())
 
 
 @app.command()

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from coursesite.context import Context, Expanded
 from coursesite.errors import CourseError, Location
-from coursesite.execution.runner import Runner
 from coursesite.execution.script import Script
 from coursesite.execution.stored import stored_results
 from coursesite.execution.task import Task
@@ -85,7 +85,7 @@ def with_browser_parts(draft: Draft, edition: Edition, context: Context) -> Draf
 
 
 def as_document(
-    draft: Draft, runner: Runner, sources: Sources, edition: Edition, context: Context
+    draft: Draft, results: list[Any], sources: Sources, edition: Edition, context: Context
 ) -> tuple[Document, dict[str, str]]:
     """Also gives the files that it needs in the site."""
     page = draft.page
@@ -97,8 +97,6 @@ def as_document(
         raise CourseError("This code can't run here in a lab.", script.steps[0].places[0])
     if page.stored_outputs:
         results = stored_results(context.root, script.steps)
-    else:
-        results = runner.results(page.path)
     fitted = displayed(script.cells(results), page, edition.course.settings, context)
     front = front_matter(page, edition)
     if not edition.shows_notes:

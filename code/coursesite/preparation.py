@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from coursesite.context import Context
-from coursesite.drafts import as_document, read_draft, with_browser_parts
+from coursesite.drafts import Draft, as_document, read_draft, with_browser_parts
 from coursesite.errors import Problems
-from coursesite.execution.runner import Runner
+from coursesite.execution.runner import Kernels, Runner
 from coursesite.reading.pages import Page
 from coursesite.rendering.document import Document
 from coursesite.rendering.project import configuration
@@ -28,23 +28,43 @@ class Prepared:
     sources: Sources
     files: dict[str, str]
     """What the site needs besides Quarto's output: path -> digest in the cache."""
+    drafts: list[Draft]
+    runner: Runner
 
 
-def prepare(edition: Edition, pages: list[Page], context: Context, problems: Problems) -> Prepared:
+def prepare(
+    edition: Edition,
+    pages: list[Page],
+    context: Context,
+    problems: Problems,
+    kernels: Kernels | None = None,
+) -> Prepared:
     """A page that fails is left out, and its error goes to `problems`."""
 
     def each(items: Iterable[Item], stage: Callable[[Item], Result]) -> list[Result]:
         return _without_failures(items, stage, context, problems)
 
+    def read(page: Page) -> Draft:
+        return read_draft(page, edition, links, context)
+
+    def fill_in(draft: Draft) -> tuple[Document, dict[str, str]]:
+        return as_document(draft, runner.results(draft.page.path), sources, edition, context)
+
     links, wanted = Links(edition), {page.path for page in pages}
 
     # Read and hide. Every page is read, since any may write a file that a wanted one reads.
-    everything = each(edition.pages, lambda page: read_draft(page, edition, links, context))
-    drafts = [draft for draft in everything if draft.page.path in wanted]
+    drafts = each(pages, read)
+    others = [page for page in edition.pages if page.path not in wanted]
+    tasks = {
+        d.page.path: d.task for d in drafts + _without_failures(others, read, context, Problems())
+    }
 
     # Run. Labs and widgets write nothing, so they come after.
-    runner = Runner([draft.task for draft in everything], context)
+    runner = Runner(
+        [tasks[p.path] for p in edition.pages if p.path in tasks], context, kernels or Kernels()
+    )
     runner.settle(wanted, problems, with_writers=any(d.has_browser_parts for d in drafts))
+    context.daily.update(runner.daily)
     drafts = [draft for draft in drafts if not runner.has_failed(draft.page.path)]
 
     # Expand.
@@ -55,13 +75,13 @@ def prepare(edition: Edition, pages: list[Page], context: Context, problems: Pro
     if not edition.shows_notes:
         settings = without_note_settings(settings)
     sources = Sources(edition, settings)
-    finished = each(drafts, lambda draft: as_document(draft, runner, sources, edition, context))
+    finished = each(drafts, fill_in)
     documents = [document for document, _ in finished]
 
     files = {path: blob for _, own in finished for path, blob in own.items()}
     for path in sources.published(documents, runner.used, context.say):
         files[path] = context.cache.put((context.root / path).read_bytes())
-    return Prepared(documents, settings, sources, files)
+    return Prepared(documents, settings, sources, files, drafts, runner)
 
 
 def _without_failures(

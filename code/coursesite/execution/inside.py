@@ -14,12 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from coursesite.execution import probes
+from coursesite.execution.figures import figure_bundle
 from coursesite.execution.journal import Journal
 from coursesite.execution.tracking import Tracker
 
-# Above this a drawing has so many marks that a picture is lighter.
-MAX_SVG_BYTES = 300_000
-_PIXELS_PER_POINT = 96 / 72
 _BESIDE_THE_PAGE = (
     ". It lies beside the page, but code runs from the course's root. Give the path from there, "
     "or set 'execute-dir: file' under 'project' in _quarto.yml."
@@ -65,7 +63,7 @@ def serve(
     app.log_connection_info = lambda: None  # type: ignore[method-assign]
     app.initialize(["--colors=nocolor"])
     formatter = app.shell.display_formatter.mimebundle_formatter  # type: ignore[union-attr]
-    formatter.for_type_by_name("matplotlib.figure", "Figure", _figure)
+    formatter.for_type_by_name("matplotlib.figure", "Figure", figure_bundle)
     if folder != root:
         sys.path.insert(0, str(folder))
     _tracker = Tracker(root, journal)
@@ -132,20 +130,6 @@ def failure(page: str) -> Reply:
     if own:
         cause += f" (in {Path(own[-1].filename).relative_to(root).as_posix()}:{own[-1].lineno})"
     return Reply([line, cause])
-
-
-def _figure(figure: Any) -> tuple[dict[str, Any], dict[str, Any]] | None:
-    from IPython.core.pylabtools import print_figure
-
-    svg = print_figure(figure, "svg", metadata={"Date": None, "Creator": None})
-    if svg is None:
-        return None
-    points = re.findall(r'width="([\d.]+)pt" height="([\d.]+)pt"', svg)[0]
-    width, height = (round(float(size) * _PIXELS_PER_POINT) for size in points)
-    media_type, image = "image/svg+xml", svg
-    if len(svg) > MAX_SVG_BYTES:
-        media_type, image = "image/png", print_figure(figure, "retina", base64=True)
-    return {media_type: image}, {media_type: {"width": width, "height": height}}
 
 
 def _exit_with_parent() -> None:

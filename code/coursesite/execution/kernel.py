@@ -9,8 +9,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from multiprocessing.connection import wait
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from queue import Empty
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from jupyter_client.blocking.client import BlockingKernelClient
@@ -60,24 +62,65 @@ def _deaf_to_interrupts() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def run_steps(task: Task, journal: Journal, context: Context) -> list[Any]:
-    """One result for each step."""
-    with _kernel(task, journal, context) as kernel:
-        results = [kernel.run(step, task.page) for step in task.steps]
-        kernel.ask("finish()", task.steps[-1].places[-1])
-        return results
+class Kernel:
+    """Started at once. It must be closed."""
 
+    def __init__(self, task: Task, context: Context) -> None:
+        self._task, self._context = task, context
+        self.steps: list[Step] = []
+        """Those that it has run."""
+        self.results: list[Any] = []
+        self._folder = TemporaryDirectory(prefix="course-kernel-", ignore_cleanup_errors=True)
+        self.journal = Journal(Path(self._folder.name))
+        self._client: Any = BlockingKernelClient()
+        started, ready = _launcher().Pipe(duplex=False)
+        arguments = context.root, context.root / task.folder, self.journal, kernel_variables()
+        self._process = _launcher().Process(target=inside.serve, args=(*arguments, ready))
+        self._process.start()
+        try:
+            self._connect(started)
+        except BaseException:
+            self.close()
+            raise
 
-class _Kernel:
-    def __init__(self, client: Any, is_alive: Callable[[], bool], context: Context) -> None:
-        self._client, self._is_alive, self._context = client, is_alive, context
+    def run(self, steps: list[Step], context: Context) -> Iterator[list[Any]]:
+        """Goes on through these steps, and after each gives the results so far."""
+        self._context = context
+        for step in steps[len(self.steps) :]:
+            self.results.append(self._run(step))
+            self.steps.append(step)
+            yield self.results
 
-    def run(self, step: Step, page: str) -> Any:
+    def finish(self) -> None:
+        self._ask("finish()", self.steps[-1].places[-1])
+
+    def kill(self) -> None:
+        """Its journal stays until it is closed."""
+        kill_tree(self._process.pid, running=self._process.is_alive())
+        self._process.join()
+
+    def close(self) -> None:
+        self.kill()
+        self._client.context.destroy(linger=0)
+        self._folder.cleanup()
+
+    def _connect(self, started: Connection) -> None:
+        while not (signs := wait([started, self._process.sentinel], timeout=0.1)):
+            self._context.check_stop()
+        if started not in signs:
+            raise CourseError("The Jupyter kernel did not start, for the reason above.")
+        self._client.load_connection_file(str(inside.connection_file(self.journal)))
+        self._client.start_channels(stdin=False, hb=False, control=False)
+        # Output is lost until the subscription has taken effect.
+        while self._process.is_alive() and not self._client.iopub_channel.socket.poll(20):
+            self._client.kernel_info()
+
+    def _run(self, step: Step) -> Any:
         if step.inline:
-            return self.ask(f"inline({step.code.strip()!r}, ({step.code}\n))", step.places[0])
+            return self._ask(f"inline({step.code.strip()!r}, ({step.code}\n))", step.places[0])
         reply, messages = self._request(step.code, step.places[0])
         if reply["status"] != "ok" and not step.may_fail:
-            line, cause = self.ask(f"failure({page!r})", step.places[0])
+            line, cause = self._ask(f"failure({self._task.page!r})", step.places[0])
             raise CourseError(cause, step.places[min(line, len(step.places)) - 1])
         outputs = outputs_from(messages)
         for output in outputs:
@@ -86,7 +129,7 @@ class _Kernel:
                 self._context.say(f"{step.places[0]}: {warning.split(': ', 1)[-1]}")
         return outputs
 
-    def ask(self, call: str, where: Location) -> Any:
+    def _ask(self, call: str, where: Location) -> Any:
         expressions = {"value": f"{_INSIDE}.{call}"}
         reply, _ = self._request("", where, silent=True, user_expressions=expressions)
         answer = reply["user_expressions"]["value"]
@@ -118,7 +161,7 @@ class _Kernel:
 
     def _check(self, deadline: float, where: Location) -> None:
         self._context.check_stop()
-        if not self._is_alive():
+        if not self._process.is_alive():
             raise CourseError("Python died in this chunk: it quit, or ran out of memory.", where)
         if time.monotonic() > deadline:
             raise CourseError(
@@ -126,29 +169,3 @@ class _Kernel:
                 "To allow more, set 'time-limit' under 'course' in _quarto.yml.",
                 where,
             )
-
-
-@contextmanager
-def _kernel(task: Task, journal: Journal, context: Context) -> Iterator[_Kernel]:
-    started, ready = _launcher().Pipe(duplex=False)
-    folder = context.root / task.folder
-    process = _launcher().Process(
-        target=inside.serve, args=(context.root, folder, journal, kernel_variables(), ready)
-    )
-    process.start()
-    client = BlockingKernelClient()
-    try:
-        while not (signs := wait([started, process.sentinel], timeout=0.1)):
-            context.check_stop()
-        if started not in signs:
-            raise CourseError("The Jupyter kernel did not start, for the reason above.")
-        client.load_connection_file(str(inside.connection_file(journal)))
-        client.start_channels(stdin=False, hb=False, control=False)
-        # Output is lost until the subscription has taken effect.
-        while process.is_alive() and not client.iopub_channel.socket.poll(20):
-            client.kernel_info()
-        yield _Kernel(client, process.is_alive, context)
-    finally:
-        kill_tree(process.pid)
-        process.join()
-        client.context.destroy(linger=0)

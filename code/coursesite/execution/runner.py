@@ -8,16 +8,14 @@ import json
 import threading
 import time
 from collections import Counter
+from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from coursesite.cache import Record, digest
 from coursesite.context import Context
 from coursesite.errors import CourseError, Location, Problems
-from coursesite.execution.inputs import MISSING, is_outside
-from coursesite.execution.journal import Journal
+from coursesite.execution.inputs import MISSING, Condition, is_outside
 from coursesite.execution.order import Order, order_of
 from coursesite.execution.products import Products
 from coursesite.execution.staleness import Judge
@@ -25,7 +23,22 @@ from coursesite.execution.task import Run, Task, likely_trace
 from coursesite.execution.trace import Trace, summed_up
 from coursesite.tools.processes import WORKERS, side_by_side
 
+if TYPE_CHECKING:
+    from coursesite.execution.kernel import Kernel
+
 MAX_RUNS_OF_A_PAGE = 8
+
+
+class Kernels:
+    """Where kernels come from. A preview has some waiting, and follows their progress."""
+
+    def start(self, task: Task, context: Context) -> "Kernel":
+        from coursesite.execution.kernel import Kernel  # Slow to import, and often not needed.
+
+        return Kernel(task, context)
+
+    def progressed(self, task: Task, results: list[Any]) -> None:
+        pass
 
 
 @dataclass(frozen=True)
@@ -40,9 +53,9 @@ class _Activity:
 
 
 class Runner:
-    def __init__(self, tasks: list[Task], context: Context) -> None:
+    def __init__(self, tasks: list[Task], context: Context, kernels: Kernels) -> None:
         """`tasks` are in the course's order."""
-        self._context, self._cache = context, context.cache
+        self._context, self._cache, self._kernels = context, context.cache, kernels
         self._tasks = {task.page: task for task in tasks if task.steps}
         self._products = Products(context)
         self._runs: dict[str, Run] = {}
@@ -85,10 +98,19 @@ class Runner:
         return json.loads(self._cache.read(str(self._runs[page].outcome)))
 
     @property
+    def traces(self) -> dict[str, Trace]:
+        return {page: run.trace for page, run in self._runs.items()}
+
+    @property
     def used(self) -> set[str]:
         """The files that these pages open, import or write."""
-        traces = [run.trace for run in self._runs.values()]
-        return {name for trace in traces for name in (*trace.reads, *trace.writes)}
+        return {name for trace in self.traces.values() for name in (*trace.reads, *trace.writes)}
+
+    @property
+    def daily(self) -> set[str]:
+        """The pages whose results may be others tomorrow."""
+        changing = {Condition.DATE, Condition.NETWORK}
+        return {page for page, run in self._runs.items() if changing & run.trace.conditions.keys()}
 
     @property
     def left_behind(self) -> dict[str, str]:
@@ -155,22 +177,22 @@ class Runner:
         judge.look_again()
 
     def _run(self, task: Task, judge: Judge) -> None:
-        from coursesite.execution.kernel import run_steps
-
         began = time.monotonic()
         outcome: str | CourseError
-        with TemporaryDirectory(prefix="course-kernel-", ignore_cleanup_errors=True) as folder:
-            journal = Journal(Path(folder))
+        with closing(self._kernels.start(task, self._context)) as kernel:
             try:
-                results = run_steps(task, journal, self._context)
-                outcome = self._cache.put(json.dumps(results).encode())
+                for results in kernel.run(task.steps, self._context):
+                    self._kernels.progressed(task, results)
+                kernel.finish()
+                outcome = self._cache.put(json.dumps(kernel.results).encode())
             except CourseError as error:
                 outcome = error
             finally:
+                kernel.kill()
                 with self._lock:
-                    trace, changed = summed_up(journal.entries(), self._context)
+                    trace, changed = summed_up(kernel.journal.entries(), self._context)
                     for before in changed.values():
-                        self._products.note(task.page, before, journal)
+                        self._products.note(task.page, before, kernel.journal)
                     activity = _Activity(
                         task.page, began, time.monotonic(), trace.touched, set(changed)
                     )

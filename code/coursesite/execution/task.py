@@ -13,6 +13,11 @@ from coursesite.execution.trace import Trace
 from coursesite.fingerprints import of_tool
 
 
+def what_runs(step: Step) -> tuple[str, bool, bool]:
+    """A step without its place in the source."""
+    return step.code, step.inline, step.may_fail
+
+
 @dataclass(frozen=True)
 class Task:
     page: str
@@ -22,7 +27,7 @@ class Task:
 
     @cached_property
     def key(self) -> str:
-        code = [(step.code, step.inline, step.may_fail) for step in self.steps]
+        code = [what_runs(step) for step in self.steps]
         return digest("results", of_tool("execution"), self.page, self.folder, code)
 
     @cached_property

@@ -1,0 +1,104 @@
+"""A page that is open in a browser: what its build was made from, and quicker ways to follow it."""
+
+from dataclasses import replace
+from difflib import SequenceMatcher
+from threading import Event
+from typing import Any
+
+from coursesite.context import Context
+from coursesite.drafts import Draft, as_document, read_draft, with_browser_parts
+from coursesite.execution.task import Task, what_runs
+from coursesite.preparation import Prepared
+from coursesite.preview.board import Interim
+from coursesite.preview.outline import Outline
+from coursesite.preview.prose import BuiltPage
+from coursesite.preview.sketch import WaitingQuarto, skeleton
+from coursesite.reading.pages import read_page
+from coursesite.rendering.document import Document
+from coursesite.rendering.maths import Typesetter
+from coursesite.rendering.renderer import Renderer
+from coursesite.rendering.stage import Job
+from coursesite.visibility.audience import Edition
+from coursesite.visibility.links import Links
+
+
+class OpenPage:
+    def __init__(
+        self, output: str, html: str, prepared: Prepared, edition: Edition, context: Context
+    ) -> None:
+        """`html` is the digest of the built page."""
+        self.output, self.html, self._edition = output, html, edition
+        self._context = replace(context, stop=Event(), say=lambda _: None)
+        self._sources, self._links = prepared.sources, Links(edition)
+        self.draft = next(d for d in prepared.drafts if output in d.page.outputs.values())
+        self.document = next(d for d in prepared.documents if d.page is self.draft.page)
+        self._results = prepared.runner.results(self.draft.page.path)
+        self._renderer = Renderer(edition, prepared.configuration, self._sources, self._context)
+        self._outline = Outline.of(self.document)
+        self._built = BuiltPage(context.cache.read(html), self._outline)
+        page = self.draft.page
+        self.paths = {page.path, *edition.course.includes[page.path]}
+
+    def read_again(self) -> Draft | None:
+        """From its own files alone. None if the change could alter what is hidden."""
+        old, course = self.draft.page, self._edition.course
+        page = read_page(course.root, old.path, course.settings)
+        shown = ("title", "subtitle", "author", "date", "description")
+        front = page.front | {key: old.front[key] for key in shown if key in old.front}
+        if (
+            replace(page, lines=old.lines, heading=old.heading, front=front, notices=old.notices)
+            != old
+        ):
+            return None
+        draft = read_draft(page, self._edition, self._links, self._context)
+        return draft if {line.where.path for line in draft.lines} <= self.paths else None
+
+    def with_results(self, draft: Draft, fresh: list[Any], stop: Event) -> Document | None:
+        """Steps that have yet to run keep their old results. None while one has none."""
+        old, new = ([what_runs(step) for step in d.task.steps] for d in (self.draft, draft))
+        results = dict(enumerate(fresh))
+        for was, now, count in SequenceMatcher(
+            None, old, new, autojunk=False
+        ).get_matching_blocks():
+            for offset in range(count):
+                results.setdefault(now + offset, self._results[was + offset])
+        if len(results) < len(new):
+            return None
+        context = replace(self._context, stop=stop)
+        expanded = with_browser_parts(draft, self._edition, context)
+        ordered = [results[index] for index in range(len(new))]
+        return as_document(expanded, ordered, self._sources, self._edition, context)[0]
+
+    def has_code_of(self, task: Task) -> bool:
+        return self.draft.task.key == task.key
+
+    def edits(self, document: Document, typesetter: Typesetter) -> Interim | None:
+        def typeset(tex: str, display: bool) -> str | None:
+            return typesetter.html(tex, display=display, page=document.text)
+
+        if document.front != self.document.front:
+            return None
+        edits = self._built.edits(Outline.of(document), typeset)
+        return None if edits is None else Interim(edits)
+
+    def start_quarto(self, document: Document, waiting: WaitingQuarto | None) -> WaitingQuarto:
+        """The one that waits if it will do, and else a new one."""
+        job = self._job(replace(document, cells=[]))
+        if waiting and waiting.key == job.key:
+            return waiting
+        if waiting:
+            waiting.close()
+        return WaitingQuarto(job, self._renderer.project, self._context)
+
+    def sketch(self, document: Document, quarto: WaitingQuarto, stop: Event) -> Interim | None:
+        interim = quarto.render(skeleton(Outline.of(document), self._outline), stop)
+        if interim is None:
+            return None
+        # Quarto was started before the page named these.
+        root, cache = self._context.root, self._context.cache
+        named = set(self._job(document).sources) - set(self._job(self.document).sources)
+        new = {path: cache.put_file(root / path) for path in named & self._sources.usable}
+        return replace(interim, files=interim.files | new)
+
+    def _job(self, document: Document) -> Job:
+        return next(job for job in self._renderer.jobs(document, []) if job.output == self.output)

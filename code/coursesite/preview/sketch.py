@@ -1,0 +1,136 @@
+"""Has Quarto render only the sections of a page that changed.
+
+The others shrink to a heading, a marker and whatever takes a number, so that figures, equations
+and notes are numbered as in the whole. The browser puts the built sections in their place.
+"""
+
+import json
+import re
+import socket
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from threading import Event
+
+from coursesite.context import Context
+from coursesite.errors import CourseError, Stopped
+from coursesite.preview.board import Interim
+from coursesite.preview.outline import Cell, Outline
+from coursesite.reading.markdown import Line, Node, Text, apart, joined, raw, to_markdown, walk
+from coursesite.rendering import stage
+from coursesite.rendering.stage import Job, Project, QuartoFailed
+
+_STARTS_SECTION = re.compile(r"##? ")
+_DIVIDES = re.compile(r"^\s*(##? |(-\s*){3,}$|={3,}\s*$)", re.M)
+# Labels, footnotes, citations, and the definitions of links and of macros.
+_COUNTS = re.compile(
+    r'[{\s]#[a-z]+-|label: "?[a-z]{2,3}-|\[\^|\^\[|@|^ *\[.+\]:|\{=course-(?!chunk)'
+    r"|\\[A-Za-z]*(def|command|label|begin|let|Operator)",
+    re.M,
+)
+_KEPT = '<div class="course-kept"></div>'
+_TABLE = {"text/html": ["<table><tr><td></td></tr></table>"]}
+
+
+def skeleton(new: Outline, built: Outline) -> list[Cell]:
+    unchanged = {to_markdown(section) for section in _sections(built.nodes)}
+    first, *sections = _sections(new.nodes)
+    nodes, light = first, Outline([], dict(new.chunks))
+    for heading, *body in sections:
+        if to_markdown([heading, *body]) not in unchanged or _divides(body):
+            nodes += [heading, *body]
+            continue
+        counted = [node for node in body if _COUNTS.search(_source(node, new))]
+        nodes += [heading, raw(_KEPT, "html", heading.where), *counted]
+        for node in walk(counted):
+            if chunk := new.chunk(node):
+                light.chunks[node.source] = _lightened(chunk)  # type: ignore[union-attr]
+    return [cell | {"id": f"cell-{n}"} for n, cell in enumerate(light.cells(nodes), 1)]
+
+
+def _sections(nodes: list[Node]) -> Iterator[list[Node]]:
+    """What comes before the first heading, and then each heading with what follows it."""
+    heading: list[Node] = []
+    parts: list[Line | Node] = []
+    for part in apart(nodes):
+        if isinstance(part, Line) and _STARTS_SECTION.match(part.text):
+            yield heading + joined(parts)
+            heading, parts = [Text((part,))], []
+        else:
+            parts.append(part)
+    yield heading + joined(parts)
+
+
+def _divides(nodes: list[Node]) -> bool:
+    """Whether it holds the start of another section or slide."""
+    return any(isinstance(node, Text) and _DIVIDES.search(node.source) for node in walk(nodes))
+
+
+def _source(node: Node, outline: Outline) -> str:
+    chunks = filter(None, map(outline.chunk, walk([node])))
+    return to_markdown([node]) + "".join(line for chunk in chunks for line in _options(chunk))
+
+
+def _options(chunk: Cell) -> list[str]:
+    return [line for line in chunk["source"] if line.startswith("#|")]
+
+
+def _lightened(chunk: Cell) -> Cell:
+    outputs = [
+        output | {"data": _TABLE} if "text/html" in output.get("data", {}) else output
+        for output in chunk["outputs"]
+    ]
+    return chunk | {"source": _options(chunk), "outputs": outputs}
+
+
+class WaitingQuarto:
+    """Quarto, started on a page and held in our engine until it is sent the cells.
+
+    `job` is for the page without cells, so its key stands for all else that Quarto has read.
+    """
+
+    def __init__(self, job: Job, project: Project, context: Context) -> None:
+        self.key, self._output = job.key, job.output
+        self._context = replace(context, stop=Event())
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self._listener.settimeout(0.05)
+        port = self._listener.getsockname()[1]
+        gate = {"cell_type": "markdown", "metadata": {"course-port": port}, "source": []}
+        held = replace(job, document=replace(job.document, cells=[gate]))
+        pool = ThreadPoolExecutor(1)
+        self._rendering: Future = pool.submit(stage.render, [held], project, self._context)
+        pool.shutdown(wait=False)
+
+    def render(self, cells: list[Cell], stop: Event) -> Interim | None:
+        """None if it fails. The build that follows will say why."""
+        with suppress(OSError, QuartoFailed, CourseError, Stopped):
+            self._send(cells, stop)
+            while not stop.is_set():
+                with suppress(TimeoutError):
+                    [record] = self._rendering.result(0.02)
+                    return self._as_interim(record.files)
+        return None
+
+    def close(self) -> None:
+        self._context.stop.set()
+        self._listener.close()  # At which a Quarto that waits gives up.
+        self._rendering.exception()
+
+    def _send(self, cells: list[Cell], stop: Event) -> None:
+        while not (stop.is_set() or self._rendering.done()):
+            with suppress(TimeoutError), self._listener.accept()[0] as connection:
+                connection.sendall(json.dumps(cells).encode())
+                return
+
+    def _as_interim(self, made: dict[str, str]) -> Interim:
+        """Its figures get addresses of their own, as the built page may use theirs for others."""
+        cache, files = self._context.cache, {}
+        html = cache.read(made[self._output]).decode()
+        for path, blob in made.items():
+            folder, found, name = path.partition("_files/")
+            if found:
+                html = html.replace(f"{found}{name}", f"{found}{blob}/{name}")
+                path = f"{folder}{found}{blob}/{name}"
+            files[path] = blob
+        return Interim(sketch=cache.put(html.encode()), files=files)

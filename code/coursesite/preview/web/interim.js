@@ -1,0 +1,42 @@
+// The page to show until its build is done, made from the last built one.
+const CONTENT = ".slides, main";
+const SKETCHED = ["title", CONTENT, "#TOC"];
+const SUBSECTIONS = ":scope > section.level2";
+
+export function edited(built, edits) {
+  const page = built.cloneNode(true);
+  const targets = edits.map(({ tag, text }) =>
+    [...page.querySelector(CONTENT).querySelectorAll(tag)].filter(
+      (element) => element.textContent.replace(/\s/g, "") === text,
+    ),
+  );
+  if (targets.some((found) => found.length !== 1)) return null;
+  edits.forEach(({ action, html }, index) => {
+    const [element] = targets[index];
+    if (action === "fill") element.innerHTML = html;
+    else if (action === "remove") element.remove();
+    else element.insertAdjacentHTML(action === "after" ? "afterend" : "beforebegin", html);
+  });
+  return page;
+}
+
+export function withSketch(built, sketch) {
+  const page = built.cloneNode(true);
+  // Formulas of both draw their letters from these.
+  const glyphs = (from) => [...from.querySelectorAll("svg[style*='none']:has(> defs)")];
+  const shared = [...glyphs(page), ...glyphs(sketch)].map((svg) => svg.cloneNode(true));
+  for (const marker of [...sketch.querySelectorAll(".course-kept")].reverse()) {
+    const section = marker.parentElement;
+    const kept = built.getElementById(section.id)?.cloneNode(true);
+    if (!kept || marker.previousElementSibling !== section.querySelector("h1, h2")) return null;
+    for (const inner of kept.querySelectorAll(SUBSECTIONS)) inner.remove();
+    kept.append(...section.querySelectorAll(SUBSECTIONS));
+    section.replaceWith(kept);
+  }
+  for (const selector of SKETCHED) {
+    const part = sketch.querySelector(selector);
+    if (part) page.querySelector(selector)?.replaceWith(part);
+  }
+  page.querySelector(CONTENT)?.after(...shared);
+  return page;
+}
