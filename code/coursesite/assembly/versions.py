@@ -10,8 +10,11 @@ def page_version(path: str, files: dict[str, str], cache: Cache) -> str:
     """A digest of a page and of the figures, scripts and styles that it shows."""
     if path not in files:
         return ""
+    return digest(files[path], shown_files(path, files, cache))
+
+
+def shown_files(path: str, files: dict[str, str], cache: Cache) -> dict[str, str]:
     named = in_html(cache.read(files[path]).decode(errors="replace"), path)
-    shown = {
+    return {
         name: files[name] for name in named if name in files and not name.endswith(_ONLY_LINKED)
     }
-    return digest(files[path], shown)
