@@ -1,14 +1,12 @@
 """This course's own site, as a student gets it."""
 
 import gzip
-import json
 import re
 
 import pytest
 
 from support import ROOT, course
 
-LECTURE = "lectures/iptw-and-regression.html"
 READINGS = [f"lectures/{path.stem}.html" for path in sorted(ROOT.glob("lectures/*.qmd"))]
 SHIFTS = """
 window.shifted = 0;
@@ -21,11 +19,13 @@ LOAD_THE_REST = """Promise.all([
 ])"""
 
 
+@pytest.mark.slow
 def test_check_has_no_finding(site):
     result = course(ROOT, "check")
     assert result.returncode == 0, result.stdout
 
 
+@pytest.mark.slow
 def test_every_page_loads_cleanly_and_fits_a_phone(site, site_url, page):
     page.set_viewport_size({"width": 360, "height": 740})
     pages = [*site.glob("*.html"), *site.glob("lectures/*.html"), *site.glob("labs/*.html")]
@@ -37,6 +37,7 @@ def test_every_page_loads_cleanly_and_fits_a_phone(site, site_url, page):
         assert page.errors == [], path.name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [1280, 375])
 @pytest.mark.parametrize("path", READINGS)
 def test_a_lecture_is_light_and_holds_still(site, site_url, page, path, width):
@@ -60,14 +61,22 @@ def test_a_page_without_a_widget_downloads_no_python(site_url, page):
     assert not [url for url in asked if "/runtime/" in url]
 
 
-def test_search_leads_to_the_notes(site, site_url, page):
+@pytest.mark.parametrize(
+    ("typed", "first"),
+    [
+        ("Stata", "regression-adjustment.html#"),
+        ("teffects", "regression-adjustment.html#"),
+        ("selection on observables", "/lectures/"),
+        ("odds ratio", "collapsibility.html#"),
+        ("positivity", "/lectures/"),
+        ("love_plot", "reference.html#love_plot"),
+    ],
+)
+def test_search_leads_first_to_the_section_that_teaches(site_url, page, typed, first):
     page.goto(site_url)
-    page.locator("#quarto-search button").click()
-    page.locator(".aa-Input").fill("positivity")
-    page.locator(f".aa-Item a[href*='{LECTURE}']").first.click()
-    page.wait_for_url(f"**/{LECTURE}*")
-    entries = json.loads((site / "search.json").read_bytes())
-    assert not [entry for entry in entries if "-slides" in entry["href"]]
+    page.click("#quarto-search button")
+    page.fill("dialog input", typed)
+    assert first in page.locator("dialog a").first.evaluate("link => link.pathname + link.hash")
 
 
 @pytest.mark.parametrize(("today", "marked"), [("2027-02-17", ["2027-02-15"]), ("2030-01-01", [])])
