@@ -45,7 +45,7 @@ class Renderer:
         )
         sheets = {path for path in (*self._outside, *named) if path.endswith(".scss")}
         theme_key = digest(tools, sources.digests(sources.style_sheets | sheets))
-        self._project = stage.Project(configuration, settings, theme_key)
+        self.project = stage.Project(configuration, settings, theme_key)
         # Only the notes show the navigation, so a new title leaves slides and PDFs alone.
         bare = configuration | {"website": configuration["website"] | {"sidebar": None}}
         self._keys = {
@@ -82,7 +82,7 @@ class Renderer:
         for job, record in done:
             for name in record.data.unresolved:
                 error = refers_to_nothing(name, job.document)
-                if not self._project.settings.as_quarto:
+                if not self.project.settings.as_quarto:
                     problems.found.append(error)
                 elif job.format is job.document.page.formats[0]:
                     self._context.say(f"warning {error}")
@@ -121,7 +121,7 @@ class Renderer:
             names = ", ".join(posixpath.basename(job.output) for job in jobs)
             self._context.say(f"render  {jobs[0].document.page.path} → {names}")
         try:
-            records = stage.render(batch, self._project, self._context)
+            records = stage.render(batch, self.project, self._context)
         except QuartoFailed as failure:
             return failure
         for job, record in zip(batch, records, strict=True):
