@@ -15,8 +15,8 @@ _MATHS = (
 )
 VERBATIM = re.compile(rf"(?P<code>{_CODE})|(?P<maths>{_MATHS})|\\.", re.DOTALL | re.MULTILINE)
 _PIECE = re.compile(
-    r"(?P<digits>[\d.]*\d)[eE](?P<power>[-+]\d+)(?![^\W_])|\d+(?:\.\d+)?(?![^\W_])"
-    r"""|(?P<words> ?(?:[^\W_]|['"]){2,} ?)|(?P<sign>[\\,^~%$#&_{}])"""
+    r"(?P<digits> ?[\d.]*\d)[eE](?P<power>[-+]\d+)(?![^\W_])"
+    r"""|(?P<words> ?(?=\d*[^\W\d_]|['"])(?:[^\W_]|['"]){2,} ?)|[\\,^~%$#&_{}]"""
 )
 _TEX = {"\\": r"\backslash ", ",": "{,}", "^": r"\hat{}", "~": r"\sim "}
 
@@ -81,6 +81,6 @@ def _as_tex(text: str) -> str:
             return rf"{match['digits']}\times 10^{{{int(match['power'])}}}"
         if match["words"]:
             return rf"\text{{{match[0]}}}"
-        return _TEX.get(match[0], f"\\{match[0]}") if match["sign"] else match[0]
+        return _TEX.get(match[0], f"\\{match[0]}")
 
     return _PIECE.sub(piece, " ".join(text.split()))

@@ -1,5 +1,6 @@
 """Takes a page's lines to the blocks that one audience may get."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +15,7 @@ from coursesite.visibility.passages import (
     SOLUTION,
     Cut,
     div_kind,
+    kind_of,
     settle_notes,
     settle_solutions,
 )
@@ -66,7 +68,9 @@ def _forgive(warn: Warn, cause: str, where: Location, affected: list[Node]) -> N
         # A block that is never closed takes in the rest, which matters only if it is hidden.
         blocks = [node] if node.where == where else walk([node])
         in_doubt |= {div_kind(block) for block in blocks if isinstance(block, Div)}
-        if isinstance(node, Text) and _has_heading(node):
+        if isinstance(node, Text) and node.where == where:
+            in_doubt |= set(map(kind_of, re.findall(r"[\w-]+", node.lines[0].text)))
+        elif isinstance(node, Text) and _has_heading(node):
             in_doubt.discard(NOTES)
     if in_doubt - {None}:
         raise CourseError(cause, where)

@@ -82,9 +82,11 @@ class Markers:
         if self.solutions:
             return [enclosed(f".{SOLUTION}", self.settle(div.children), div.where, indent)]
         self.cuts.append(Cut(by, div.where))
+        # Otter keeps the frame of a cell that marks its own gaps.
         scaffolds: list[Node] = []
         for block in (node for node in walk(div.children) if isinstance(node, Code)):
-            if cut_code(block.content, solutions=False, tests=False).has_gap:
+            gapped = cut_code(block.content, solutions=False, tests=False)
+            if gapped.has_gap and by == "BEGIN SOLUTION":
                 scaffolds += self._code(block, ())
             elif block.engine == "python":
                 self._lose(read_chunk(block).code)

@@ -12,7 +12,10 @@ _WORK = (
     r"hw|homework|ps|pset|set|assignment|lab|exam|quiz|test|midterm|final|exercises?|ex"
     r"|problems?|worksheet|sheet|tutorial|project|practice|grading"
 )
-_BESIDE_WORK = re.compile(rf"\b(({_WORK}) ?|\d+ )(\d+ )?[a-z]? ?({_SOLUTIONS}|sol|keys?|solved)\b")
+_BESIDE_WORK = re.compile(
+    rf"\b({_WORK}) ?(\d+ )*[a-z]? ?({_SOLUTIONS}|sol|keys?|solved)\b"
+    rf"|\d ([a-z] )?({_SOLUTIONS}|key|solved)$"
+)
 _ALONE = re.compile(rf"(?<!\band )\b({_SOLUTIONS})\b|\bsol$|^keys?( \d+)?$|^(key|sol) ({_WORK})\b")
 _PLAINLY = re.compile(rf"\banswer ?key|\b({_SOLUTIONS}) (to )?({_WORK})\b")
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")

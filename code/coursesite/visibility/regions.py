@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from coursesite.errors import CourseError
-from coursesite.reading.markdown import Code, Div, Line, Node, apart, enclosed, joined
+from coursesite.reading.markdown import INLINE_CODE, Code, Div, Line, Node, apart, enclosed, joined
 from coursesite.reading.notebook import TAGGED
 from coursesite.visibility.names import named_like_solution
 from coursesite.visibility.passages import SOLUTION, div_kind
@@ -20,6 +20,7 @@ MARKER = re.compile(
     r"(?P<silent> NO PROMPT)?)(?-i:[\s#=%*/>-]*$|(?<=[A-Z])\b)",
     re.I,
 )
+_ASTRAY = re.compile(r"BEGIN (SOLUTION|HIDDEN TEST)|[^\s#>]\s*# ?SOLUTION( NO PROMPT)?\s*$")
 _OTTER_SETTINGS = re.compile(r"\s*# ?(BEGIN QUESTION|END QUESTION|ASSIGNMENT CONFIG)\s*")
 _OTTER_ANSWER = re.compile(r"\s*\*\*SOLUTION:?\*\*")
 Part = Line | Code | Div
@@ -63,11 +64,17 @@ def _untagged(nodes: Iterable[Node]) -> Iterator[Node]:
 def _regions(parts: Iterator[Part], page: str, opening: Line | None) -> Iterator[Part]:
     begun = MARKER.match(opening.text) if opening else None
     for part in parts:
-        if isinstance(part, Div):
+        if isinstance(part, Div) and MARKED not in part.attributes.classes:
             # A file of solutions may well be included in a solution.
             inner = with_regions(part.children, "" if div_kind(part) else page)
             yield part.with_children(inner)
         elif not (isinstance(part, Line) and (marker := MARKER.match(part.text))):
+            if isinstance(part, Line) and _ASTRAY.search(INLINE_CODE.sub("", part.text)):
+                raise CourseError(
+                    "This looks like the marker of a solution, but here it would hide nothing. "
+                    "Put the passage in ::: {.solution}, outside any quotation.",
+                    part.where,
+                )
             yield part
         elif marker["edge"].upper() == "BEGIN":
             inside = list(_regions(parts, page, part))

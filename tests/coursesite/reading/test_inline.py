@@ -2,6 +2,8 @@ import pytest
 
 from coursesite.reading.inline import fill_in, find_expressions
 
+pytestmark = pytest.mark.unit
+
 
 def test_expressions_are_found_with_their_lines():
     text = "`{python} a` and `code`\n`` `{python} shown` ``\n`{python} f(\nb)` `{{python}} no`"
@@ -15,6 +17,9 @@ def test_expressions_are_found_with_their_lines():
         ("$`{python} x`$", "10,000", "$10{,}000$"),
         ("$$\np = `{python} x`\n$$", "5%", "$$\np = 5\\%\n$$"),
         ("$p = `{python} x`$", "1.2e-05", "$p = 1.2\\times 10^{-5}$"),
+        ("$`{python} x`$", "run3e5", "$\\text{run3e5}$"),
+        ("$`{python} x`$", "< 12 in n_1", "$< 12\\text{ in }n\\_1$"),
+        ("`{python} x`", "'q' -- r", "\\'q\\' \\-\\- r"),
         ("from $5 to `{python} x` or $6", "7.5", "from $5 to 7\\.5 or $6"),
         ("- of\n  `{python} x`. Then", "226", "- of\n  &#50;26. Then"),
         ("`{python} x`", "<b>*a*", "\\<b\\>\\*a\\*"),
