@@ -14,7 +14,7 @@ from coursesite.fingerprints import PACKAGE, files_under
 
 _PINS = "coursesite/pins.txt"
 _EXAMPLE = "coursesite/example/"
-_PACKAGES = ("coursesite", "causalstats")
+_PACKAGES = ("coursesite", "causalstats", "labkit")
 
 
 def read_folder(folder: Path) -> dict[str, bytes]:

@@ -5,6 +5,8 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
+import zipfile
 
 import pytest
 
@@ -36,6 +38,7 @@ def install(tmp_path_factory):
     return installed
 
 
+@pytest.mark.slow
 def test_from_a_wheel_and_again_as_the_workflow_does(tmp_path, install):
     run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT)
     pins = write(tmp_path, {"pins.txt": (ROOT / "requirements.txt").read_bytes()}) / "pins.txt"
@@ -49,6 +52,7 @@ def test_from_a_wheel_and_again_as_the_workflow_does(tmp_path, install):
     assert b'aria-current="date"' in site["index.html"]
 
 
+@pytest.mark.slow
 def test_the_example_from_a_git_url(tmp_path, install, site):
     names = git(ROOT, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
     tracked = {name: (ROOT / name).read_bytes() for name in names if (ROOT / name).is_file()}
@@ -74,6 +78,18 @@ def test_the_example_from_a_git_url(tmp_path, install, site):
     assert b"1.418" in (tmp_path / "copy/_site/lectures/iptw-and-regression.html").read_bytes()
 
 
+@pytest.mark.unit
+def test_the_wheel_for_the_workflow_holds_every_package(tmp_path):
+    assert course(tmp_path, "new", ".").returncode == 0
+    [wheel] = tmp_path.glob("tools/*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        held = {f"code/{name.split('/')[0]}" for name in archive.namelist()}
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    assert held > set(project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"])
+    assert (tmp_path / ".github/plan.py").is_file()
+
+
+@pytest.mark.unit
 def test_no_file_is_overwritten(tmp_path):
     write(tmp_path, {"notes.txt": "mine", "syllabus.qmd": "mine"})
     result = course(tmp_path, "new", ".")
