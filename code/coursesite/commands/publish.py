@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from coursesite.build import Request, begin, exclusive, make_site
+from coursesite.build import Request, begin, current_site, exclusive
 from coursesite.commands.outgoing import is_needed_later, succeeding
 from coursesite.errors import CourseError
 from coursesite.reading.old_dates import about_old_solutions
@@ -18,12 +18,12 @@ _NAMES_A_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
 def publish(
-    request: Request, repository: str | None, branch: str, dry_run: bool, old_dates: bool = False
+    request: Request, repository: str | None, branch: str, dry_run: bool, old_dates: bool
 ) -> None:
     # Built afresh, for students and as of now. Whatever _site/ holds is never used.
     request = replace(request, as_of=None, staff=False)
     with exclusive(request), TemporaryDirectory(ignore_cleanup_errors=True) as name:
-        edition, context = begin(request)
+        edition, _ = begin(request)
         if not old_dates and (cause := about_old_solutions(edition.course.schedule, edition.now)):
             raise CourseError(
                 f"{cause}\nNothing was published. If they are right, add --old-dates."
@@ -43,7 +43,8 @@ def publish(
         if tip:
             _copy_out(folder, tip, earlier)
 
-        files = succeeding(make_site(edition, context), earlier, context.cache)
+        edition, context, files = current_site(request)
+        files = succeeding(files, earlier, context.cache)
         context.cache.export(files, folder)
         _git(folder, "add", "--all", "--force")
         if tip and "CNAME" not in files and _git(folder, "ls-tree", tip, "CNAME"):

@@ -5,7 +5,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from http.client import HTTPException
 from pathlib import Path
 from urllib.parse import quote
@@ -63,7 +63,7 @@ def run_job(request: Request, commit: str, *, checked: bool, old_dates: bool) ->
 
     # By hand, a run deploys in any case: something else may have replaced the site.
     changed = digest(files) != record.site or os.environ["GITHUB_EVENT_NAME"] == "workflow_dispatch"
-    due = next_change(edition)
+    due = next_change(edition, daily=bool(context.daily))
     record.passed, record.site, record.due = commit, digest(files), due and due.timestamp()
     write_whole(record_file, msgspec.json.encode(record))
     with Path(os.environ["GITHUB_OUTPUT"]).open("a", encoding="utf-8") as outputs:
@@ -71,13 +71,13 @@ def run_job(request: Request, commit: str, *, checked: bool, old_dates: bool) ->
     request.say("The site has changed" if changed else "The site on line is current")
 
 
-def next_change(edition: Edition) -> datetime | None:
-    """When the same sources will first give another site."""
-    coming = (when for when in _moments(edition) if not has_come(when, edition.now))
+def next_change(edition: Edition, *, daily: bool) -> datetime | None:
+    """When the same sources may first give another site. `daily` code reads the date or the web."""
+    coming = (when for when in _moments(edition, daily) if not has_come(when, edition.now))
     return min(coming, key=datetime.timestamp, default=None)
 
 
-def _moments(edition: Edition) -> Iterator[datetime]:
+def _moments(edition: Edition, daily: bool) -> Iterator[datetime]:
     schedule = edition.course.schedule
     for meeting in schedule.meetings:
         yield from filter(None, (meeting.release, meeting.solutions))
@@ -85,8 +85,9 @@ def _moments(edition: Edition) -> Iterator[datetime]:
         yield moment(monday, schedule.zone)
         yield moment(monday + timedelta(weeks=1), schedule.zone)
     fronts = [edition.course.settings.quarto, *(page.front for page in edition.pages)]
-    if any(front.get("date") in ("today", "now") for front in fronts):
-        yield moment(edition.now.astimezone(schedule.zone).date() + timedelta(1), schedule.zone)
+    if daily or any(front.get("date") in ("today", "now") for front in fronts):
+        for zone in (schedule.zone, UTC):  # Code reads the runner's clock.
+            yield moment(edition.now.astimezone(zone).date() + timedelta(days=1), zone)
 
 
 def _refuse_public_secrets(edition: Edition, *, is_public: bool) -> None:

@@ -2,6 +2,7 @@ import pytest
 
 from support import built, course, files_of, git, make_course, write
 
+pytestmark = pytest.mark.slow
 SCHEDULE = """\
 timezone: UTC
 meetings:

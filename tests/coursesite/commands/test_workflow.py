@@ -44,7 +44,8 @@ class GitHub:
     def build(self, request):
         edition, context = self.begin(request)
         files = {page.output(): (context.root / page.path).read_bytes() for page in edition.pages}
-        files |= {f"runtime/{path.name}": b"Python" for path in context.root.glob("*.wasm")}
+        for path in context.root.glob("*.wasm"):
+            files[f"runtime/{path.stem}-{'0' * 12}.wasm"] = b"Python"
         blobs = {path: context.cache.put(content) for path, content in files.items()}
         return edition, context, blobs | calendars(edition, context.cache)
 
@@ -163,16 +164,16 @@ def test_last_years_dates_stop_it_until_they_are_accepted(github):
 
 def test_the_python_of_the_site_before_stays_and_its_pages_go(github):
     def pythons():
-        return sorted(path for path in github.site if path.endswith(".wasm"))
+        return sorted(path.partition("-")[0] for path in github.site if path.endswith(".wasm"))
 
     github.push({"1.wasm": "", "regretted.qmd": ""})
     github.push({"2.wasm": ""})
     assert "regretted.html" not in github.site
     assert github.push({"2.wasm": ""}) == ["plan", "check"]
     github.push({"2.wasm": "", "index.qmd": "Edited"})
-    assert pythons() == ["runtime/1.wasm", "runtime/2.wasm"]
+    assert pythons() == ["runtime/1", "runtime/2"]
     github.push({"3.wasm": ""})
-    assert pythons() == ["runtime/2.wasm", "runtime/3.wasm"]
+    assert pythons() == ["runtime/2", "runtime/3"]
 
 
 def test_revisions_outlast_the_record(github, tmp_path, serve, monkeypatch):
