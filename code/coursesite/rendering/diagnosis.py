@@ -18,6 +18,7 @@ _STACK = re.compile(r"Stack trace:|stack traceback:|\s+at .*|\s+\S+\.lua:\d+.*|\
 _INVALID = re.compile(r"\(line \d+, columns? [\d-]+\) (.*)")
 _KEY = re.compile(r'(?:Field "|property name )([\w-]+)')
 _BEGUN = re.compile(r"^\[ *\d+/\d+\] (.+)$", re.MULTILINE)
+_ERROR = re.compile(r"\bERROR\b|Error\b|\berror:")
 _MAX_LINES = 15
 
 
@@ -64,7 +65,7 @@ def explain(log: str, document: Document, root: Path) -> list[CourseError]:
     if "Validation of YAML" in log and (causes := dict.fromkeys(_INVALID.findall(log))):
         return [_invalid_setting(cause, document.page.path, root) for cause in causes]
     lines = [line for line in log.splitlines() if line.strip() and not _STACK.match(line)]
-    first = next((n for n, line in enumerate(lines) if re.search("error", line, re.I)), -_MAX_LINES)
+    first = next((n for n, line in enumerate(lines) if _ERROR.search(line)), -_MAX_LINES)
     cause = "\n  ".join(dict.fromkeys(line[:300] for line in lines[first:][:_MAX_LINES]))
     return [
         CourseError(f"Quarto could not render this page:\n  {cause}", Location(document.page.path))

@@ -135,6 +135,8 @@ def _run_quarto(
     log = finished.log.replace(f"{folder}/", "")
     if finished.code:
         raise QuartoFailed(log)
+    for warning in dict.fromkeys(re.findall(r"COURSE WARNING (.*)", log)):
+        context.say(f"warning {warning}")
     return log
 
 

@@ -29,6 +29,17 @@ async function cellsFromPreview(port) {
   return new Response(connection.readable).json();
 }
 
+// Quarto asks Google for a brand's fonts for every PDF, and fails without a connection.
+function doWithoutWebFonts() {
+  const ask = globalThis.fetch;
+  globalThis.fetch = (address, ...rest) =>
+    ask(address, ...rest).catch((error) => {
+      if (!String(address).startsWith("https://fonts.googleapis.com/")) throw error;
+      console.warn("COURSE WARNING The brand's fonts could not be fetched, so PDFs have ours.");
+      return new Response("");
+    });
+}
+
 const listed = (value) => [value ?? []].flat();
 
 // Only here is a page's theme known whole, with those of its folders and its format's extension.
@@ -147,7 +158,10 @@ function launch(project) {
 
 export default {
   name: "course",
-  init: (api) => (quarto = api),
+  init: (api) => {
+    if (!quarto) doWithoutWebFonts();
+    quarto = api;
+  },
   defaultExt: ".qmd",
   defaultYaml: () => [],
   defaultContent: () => [],
