@@ -75,7 +75,7 @@ class Renderer:
             for name in document.page.targets
         ]
 
-    def records(self, jobs: list[Job], problems: Problems) -> list[Record]:
+    def records(self, jobs: list[Job], problems: Problems) -> list[Record[None]]:
         done = self._finished([job for job in jobs if not job.listed], problems)
         built = {path: blob for _, record in done for path, blob in record.files.items()}
         done += self._finished([_beside(job, built) for job in jobs if job.listed], problems)
@@ -87,9 +87,7 @@ class Renderer:
                 elif job.format is job.document.page.formats[0]:
                     self._context.say(f"warning {error}")
         numbers = {label: n for _, record in done for label, n in record.data.numbers.items()}
-        return [
-            Record(record.data.search, self._numbered(job, record, numbers)) for job, record in done
-        ]
+        return [Record(None, self._numbered(job, record, numbers)) for job, record in done]
 
     def _numbered(
         self, job: Job, record: Record[Rendered], numbers: dict[str, str]

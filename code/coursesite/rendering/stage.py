@@ -4,7 +4,6 @@ So Quarto never touches the sources or sees a hidden file, several can run at on
 cost of one page does not grow with the course.
 """
 
-import json
 import posixpath
 import re
 import shutil
@@ -57,7 +56,6 @@ class Job:
 
 @dataclass(frozen=True)
 class Rendered:
-    search: list[dict[str, Any]]
     unresolved: list[str]
     """The labels and citations that refer to nothing."""
     numbers: dict[str, str]
@@ -144,7 +142,6 @@ def _collect(folder: Path, jobs: list[Job], log: str, context: Context) -> list[
     """Each job's page and what it refers to, so that no record depends on its batch."""
     site = folder / "_site"
     written = {path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file()}
-    entries = json.loads((site / "search.json").read_bytes()) if "search.json" in written else []
     if missing := [job.output for job in jobs if job.output not in written]:
         raise QuartoFailed(f"ERROR: Quarto did not write {missing[0]}.")
     # Without a home page, Quarto writes one that redirects.
@@ -161,11 +158,10 @@ def _collect(folder: Path, jobs: list[Job], log: str, context: Context) -> list[
             paths |= {path for path in others if not path.startswith("site_libs/")}
         for path in paths - blobs.keys():
             blobs[path] = context.cache.put((site / path).read_bytes())
-        found = [entry for entry in entries if entry["href"].partition("#")[0] == job.output]
         front, numbers = job.document.front, {}
         if "course-chapter" in front and job.format is Format.NOTES:
             numbers = label_numbers(folder, _input(job.document.page), job.output, front)
-        rendered = Rendered(found, unresolved(log, job.document, site / job.output), numbers)
+        rendered = Rendered(unresolved(log, job.document, site / job.output), numbers)
         records.append(Record(rendered, {path: blobs[path] for path in sorted(paths)}))
     return records
 
