@@ -69,7 +69,9 @@ class Renderer:
         variables = [
             os.environ.get(name) for name in re.findall(r"\{\{< *env +(\w+)", document.text)
         ]
-        content = digest(document.key, needed, variables, [other.key for other in listed])
+        dated = listed if "file-modified" in str(document.front.get("listing")) else ()
+        times = [(root / other.page.path).stat().st_mtime for other in dated]
+        content = digest(document.key, needed, variables, times, [other.key for other in listed])
         return [
             Job(document, name, tuple(needed), digest(content, self._keys[name]), listed)
             for name in document.page.targets

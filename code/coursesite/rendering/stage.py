@@ -4,6 +4,7 @@ So Quarto never touches the sources or sees a hidden file, several can run at on
 cost of one page does not grow with the course.
 """
 
+import os
 import posixpath
 import re
 import shutil
@@ -116,6 +117,8 @@ def _set_up(folder: Path, jobs: list[Job], context: Context) -> list[str]:
             write_json(source, {"cells": [header], "metadata": {}})
         else:
             source.write_text("".join(header["source"]), encoding="utf-8")
+        changed = (context.root / document.page.path).stat().st_mtime
+        os.utime(source, (changed, changed))  # For a listing's `file-modified`.
     return list(dict.fromkeys(f"./{_input(job.document.page)}" for job in jobs))
 
 
