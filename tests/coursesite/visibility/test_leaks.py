@@ -24,6 +24,8 @@ LECTURE = f"""\
 ---
 title: Open
 code-tools: true
+keep-md: true
+title-slide-attributes: {{data-notes: HUSHtitle}}
 ---
 ## Shown
 SHOWNprose [draft](draft.qmd) [later](later.qmd) <a href="draft.qmd">raw</a>
@@ -43,6 +45,17 @@ print("HUSH" + "output")  # HUSHchunk
 ::: {{.notes}}
 HUSHnotes
 :::
+
+## More {{data-notes="HUSHattribute"}}
+$x % HUSHcomment$
+
+```{{python}}
+#| tags: [remove-cell]
+print("HUSHcomment")
+```
+
+## Spare {{visibility="hidden"}}
+HUSHslide
 """
 FILES = {
     "_quarto.yml": SETTINGS.replace("website", "website\n  resources: [images, data, lectures]")
@@ -73,7 +86,8 @@ FILES = {
 SHOWN = {"SHOWNprose", "SHOWNimage", "SHOWNmodule"}
 UNTIL_RELEASE = {"HUSHlater", "HUSHbody", "HUSHsolution", "HUSHimage", "HUSHdata", "HUSHinclude"}
 UNTIL_RELEASE |= {"HUSHoutput", "HUSHchunk", "HUSHmodule"}
-STAFF_ONLY = {"HUSHnotes", "HUSHdraft", "HUSHdraftimage", "HUSHlab"}
+STAFF_ONLY = {"HUSHnotes", "HUSHdraft", "HUSHdraftimage", "HUSHlab", "HUSHattribute", "HUSHslide"}
+STAFF_ONLY |= {"HUSHtitle"}
 ALL = SHOWN | UNTIL_RELEASE | STAFF_ONLY | {"HUSHcomment"}
 
 
@@ -144,3 +158,14 @@ def test_plain_quarto_is_safe_and_current(root, page, serve):
     assert result.code == 0, result.log
     assert b"It is second" in (root / "_site/index.html").read_bytes()
     assert markers_in(files_of(root / "_site")) == set()
+
+
+def test_a_failed_plain_render_keeps_the_last_site(tmp_path):
+    listing = "---\ntitle: All\nlisting: {contents: ['*.qmd']}\n---\n"
+    make_course(tmp_path, {"index.qmd": listing, "exam.qmd": "---\ndraft: true\n---\nHUSHdraft"})
+    built(tmp_path)
+    last = files_of(tmp_path / "_site")
+    write(tmp_path, {"a.qmd": "---\nbibliography: absent.bib\n---\n@a"})
+    assert find_quarto().run("render", folder=tmp_path).code != 0
+    assert files_of(tmp_path / "_site") == last
+    assert markers_in(last) == set()
