@@ -1,6 +1,7 @@
 """Turns a page's file into front matter and lines, with its includes filled in."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from coursesite.errors import CourseError, Location
@@ -15,14 +16,16 @@ MAX_LINES = 20_000
 MAX_INCLUDE_DEPTH = 20
 INCLUDE = re.compile(r"""(\s*)\{\{<\s*include\s+["']?(.+?)["']?\s*>\}\}\s*$""")
 _EMBEDDED_IMAGE = re.compile(r";base64,[\w+/=]+")
-_NO_SHORTCODES = re.compile(r"""\s*(`{3,}|~{3,}).*\bshortcodes\s*=\s*["']?false""")
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*(.*)")
+_NO_SHORTCODES = re.compile(r"""\bshortcodes\s*=\s*["']?false""")
+_LIGHT = 1 / 50  # Pandoc passes raw HTML and embedded images on without parsing them.
 
 
 def read_lines(root: Path, path: str) -> list[Line]:
     text = read_text(root, path)
     if path.lower().endswith(".ipynb"):
         return notebook_lines(text, path)
-    if text.count("\n") > MAX_LINES:
+    if text.count("\n") * _LIGHT > MAX_LINES:
         raise _too_large(path)
     return numbered(text, path)
 
@@ -40,24 +43,23 @@ def split_front_matter(lines: list[Line]) -> tuple[Value | None, list[Line]]:
 
 def with_includes(root: Path, page: str, lines: list[Line]) -> list[Line]:
     expanded: list[Line] = []
-    count = size = 0
+    count = size = 0.0
 
     def expand(lines: list[Line], indent: str, within: tuple[str, ...]) -> None:
         nonlocal count, size
-        verbatim_until = ""
-        for line in lines:
-            count, size = count + 1, size + len(_EMBEDDED_IMAGE.sub("", line.text)) + 1
+        for line, info in _with_fences(lines):
+            share = _LIGHT if info == "{=html}" else 1
+            text = _EMBEDDED_IMAGE.sub("", line.text)
+            count += share
+            size += share * (len(text) + 1) + _LIGHT * (len(line.text) - len(text))
             if count > MAX_LINES or size > MAX_PAGE_KB * 1000:
                 raise _too_large(page)
-            if fence := _NO_SHORTCODES.match(line.text):
-                verbatim_until = fence[1]
-            elif line.text.strip() == verbatim_until:
-                verbatim_until = ""
-            if not verbatim_until and re.match(r"\s*\{\{<\s*embed\s", line.text):
+            verbatim = _NO_SHORTCODES.search(info)
+            if not verbatim and re.match(r"\s*\{\{<\s*embed\s", line.text):
                 raise CourseError(
                     "'embed' could show stale or hidden results. Use 'include'.", line.where
                 )
-            if verbatim_until or not (match := INCLUDE.match(line.text)):
+            if verbatim or not (match := INCLUDE.match(line.text)):
                 expanded.append(Line(indent + line.text, line.where) if indent else line)
                 continue
             # As in Quarto, a path is relative to the page, also inside an included file.
@@ -69,6 +71,18 @@ def with_includes(root: Path, page: str, lines: list[Line]) -> list[Line]:
 
     expand(lines, "", (page,))
     return expanded
+
+
+def _with_fences(lines: list[Line]) -> Iterator[tuple[Line, str]]:
+    """Each line, with the attributes of the code block that it is in."""
+    fence = info = ""
+    for line in lines:
+        if match := _FENCE.fullmatch(line.text.rstrip()):
+            if not fence and "`" not in match[2]:
+                fence, info = match.groups()
+            elif match[1].startswith(fence) and not match[2]:
+                fence = info = ""
+        yield line, info
 
 
 def _included(root: Path, path: str, where: Location) -> list[Line]:

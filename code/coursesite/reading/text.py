@@ -6,13 +6,15 @@ from pathlib import Path
 from coursesite.errors import CourseError, Location
 
 MAX_SOURCE_MB = 20
+MAX_NOTEBOOK_MB = 100  # Most of a notebook is its stored outputs.
 
 
 def read_text(root: Path, path: str) -> str:
     file = root / path
+    limit = MAX_NOTEBOOK_MB if path.lower().endswith(".ipynb") else MAX_SOURCE_MB
     try:
-        if file.stat().st_size > MAX_SOURCE_MB * 2**20:
-            raise CourseError(f"A source may be {MAX_SOURCE_MB} MB at most.", Location(path))
+        if file.stat().st_size > limit * 2**20:
+            raise CourseError(f"A source may be {limit} MB at most.", Location(path))
         return file.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
