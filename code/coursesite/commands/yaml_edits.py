@@ -15,7 +15,7 @@ def with_setting(text: str, keys: list[str], value: Any) -> str:
         pairs = mapping.value if mapping else []
         name, node = next((pair for pair in pairs if pair[0].value == key), (None, None))
         if name is None or node is None:
-            start = _line_end(text, _end(text, mapping)) if depth else len(text)
+            start = _line_end(text, _end(text, mapping)) if depth and mapping else len(text)
             indent = " " * (pairs[0][0].start_mark.column if pairs else 0)
             lines = _nested(keys[depth:], value, indent)
             return text[:start] + lines + text[start:]

@@ -165,7 +165,7 @@ def _needed(kind: Format, settings: Settings, staff: bool) -> dict[str, Any]:
             "include-in-header": [f"{EXTENSION}/{name}.typ" for name in headers],
         }
     banner = {"include-after-body": [{"text": _STAFF_BANNER}]} if staff else {}
-    web = {"syntax-highlighting": "a11y", **banner}
+    web: dict[str, Any] = {"syntax-highlighting": "a11y", **banner}
     web["code-copy"] = True  # By default the button shows only under a mouse.
     if kind is Format.SLIDES:
         return web | {
