@@ -1,4 +1,4 @@
-"""`course build` and `course preview` beside plain Quarto with `freeze: auto`."""
+"""`course build` beside plain Quarto with `freeze: auto`."""
 
 import shutil
 from pathlib import Path
@@ -6,10 +6,8 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.courses import (
     COURSE,
-    EDITED,
     after_edit,
     median_of,
-    preview_seconds,
     seconds,
     write_course,
 )
@@ -40,10 +38,6 @@ def run(lectures: int = 6) -> list[Figure]:
                 median_of(repeats, lambda: seconds(render, plain)),
             ),
         }
-        one_page = [*render, f"{EDITED}.qmd", "--to", "html", "--use-freezer"]
-        floor = median_of(3, lambda: seconds(one_page, plain))
-        _, live = preview_seconds([*COURSE, "preview", "--port", "0"], ours, ours=True)
-        _, theirs = preview_seconds([quarto, "preview", "--no-browser"], plain, ours=False)
     size = f"{lectures} lectures"
     return [
         *(
@@ -51,8 +45,4 @@ def run(lectures: int = 6) -> list[Figure]:
             for (case, target), (mine, baseline) in times.items()
         ),
         Figure(f"Build, {size}, peak memory", max(memory), unit="GB", target=3),
-        Figure(
-            f"Preview, {size}, one word", live, floor, "Quarto, one frozen page", target=1 / 1.2
-        ),
-        Figure(f"Preview, {size}, one word", live, theirs, "quarto preview"),
     ]
