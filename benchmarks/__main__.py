@@ -11,6 +11,8 @@ BENCHMARKS = {
     "labs": ("lab_speed", ()),
     "build": ("build_speed", (6,)),
     "build-60": ("build_speed", (60,)),
+    "preview": ("preview_speed", ("our lecture",)),
+    "preview-60": ("preview_speed", ("60 lectures",)),
     "scale": ("scale", ()),
 }
 

@@ -23,7 +23,6 @@ Result = TypeVar("Result")
 WORKERS = min(
     4, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 )
-_LOOK_EVERY_SECONDS = 0.02
 
 Command = Sequence[str | Path]
 
@@ -118,7 +117,8 @@ def watched(pid: int, *, stop: Event | None = None, seconds: float | None = None
     reasons: list[Exception] = []
 
     def watch() -> None:
-        while not reasons and not left.wait(_LOOK_EVERY_SECONDS):
+        # Less often as it ages, so that a child that only waits costs nothing.
+        while not reasons and not left.wait(min(0.2, 0.01 + (time.monotonic() - began) / 200)):
             if stop and stop.is_set():
                 reasons.append(Stopped())
             elif seconds is not None and time.monotonic() - began > seconds:

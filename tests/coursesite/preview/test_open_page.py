@@ -1,0 +1,194 @@
+"""The real command, and a browser that stays on the page."""
+
+import random
+
+import pytest
+from playwright.sync_api import expect
+
+from support import built, make_course
+
+pytestmark = pytest.mark.slow
+LONG = {"timeout": 120_000}
+FILLER = "\n\n".join(f"Filler {number}." for number in range(60))
+NOTES = f"""\
+---
+title: Notes
+---
+
+## One
+
+```{{python}}
+from m import n
+print("twice", 2 * n)
+```
+
+First `{{python}} n`, as in @tbl-sizes, with $a + b$.
+
+{FILLER}
+
+## Two
+
+| x |
+|---|
+| 1 |
+
+: Sizes {{#tbl-sizes}}
+
+Far below.
+"""
+WATCH = """() => {
+  window.seen = [];
+  new MutationObserver(() => seen.push(document.body.textContent))
+    .observe(document.body, { subtree: true, childList: true, characterData: true });
+}"""
+SHAPE = """root => [...root.querySelectorAll("h2, p, li, td, pre, .callout, .math")]
+  .map(e => [e.tagName, e.closest("section")?.id, e.textContent.replace(/\\s+/g, " ").trim()])"""
+
+
+def interim(page, server, path):
+    return page.request.get(f"{server.url}__state/{path}").json()["interim"]
+
+
+def test_the_page_is_patched_and_keeps_what_the_reader_did(tmp_path, page, preview):
+    files = {"z.qmd": NOTES, "a.qmd": "`{python} __import__('m').n`", "code/m.py": "n = 1"}
+    server = preview(make_course(tmp_path, files))
+    page.goto(server.url + "z.html")
+    main, error = page.locator("main"), page.locator("#course-preview-error")
+    expect(main).to_contain_text("First 1, as in Table 1", **LONG)
+    server.settle()
+    page.locator("summary").click()
+    page.evaluate("window.notReloaded = true")
+
+    # Prose and a formula, before Quarto has run.
+    source = NOTES.replace("First", "Second").replace("a + b", "a - c")
+    start = server.save("z.qmd", source)
+    expect(main).to_contain_text("Second 1, as in Table 1", **LONG)
+    assert interim(page, server, "z.html")["edits"]
+    expect(page.locator(".math")).to_have_attribute("data-tex", "a - c")
+    server.settle(start)
+    assert page.evaluate("scrollY") == 0
+
+    # A change out of sight, of a kind that takes Quarto.
+    source = source.replace("Far below.", "::: {.callout-tip}\nSee @tbl-sizes.\n:::")
+    start = server.save("z.qmd", source)
+    expect(page.locator(".callout-tip")).to_contain_text("See Table 1.", **LONG)
+    assert interim(page, server, "z.html")["sketch"]
+    expect(page.locator(".callout-tip")).to_be_in_viewport()
+    expect(main).to_contain_text("Filler 59.")
+    server.settle(start)
+
+    # Code, whose old output is marked meanwhile.
+    source = source.replace('print("twice", 2', 'import time; time.sleep(1)\nprint("thrice", 3')
+    start = server.save("z.qmd", source)
+    expect(page.locator("#course-preview-running")).to_be_visible(**LONG)
+    expect(page.locator(".cell-output")).to_have_css("opacity", "0.35")
+    expect(page.locator(".cell-output")).to_have_text("thrice 3", **LONG)
+    server.settle(start)
+    expect(page.locator(".cell-output")).to_have_css("opacity", "1")
+
+    start = server.save("code/m.py", "n = 1 / 0")
+    expect(error).to_contain_text("z.qmd:8: ZeroDivisionError", **LONG)
+    start = server.save("code/m.py", "n = 2")
+    expect(main).to_contain_text("Second 2", **LONG)
+    expect(error).to_have_count(0)
+    server.settle(start)
+    assert server.log[start:].index("render  z.qmd") < server.log[start:].index("a.qmd")
+
+    assert page.evaluate("window.notReloaded")
+    expect(page.locator("details")).to_have_attribute("open", "")
+    assert not page.request.get(server.url + "code/m.py").ok
+    assert server.stop() == []
+    assert "Traceback" not in server.log
+    assert not (tmp_path / "_site").exists()
+
+
+def test_a_deck_stays_on_its_slide_or_goes_to_the_change(tmp_path, page, preview):
+    source = (
+        "---\ntitle: Deck\npdf: false\n---\n\n## A\n\nAlpha\n\n## B\n\n- one\n\n## C\n\nGamma\n"
+    )
+    server = preview(make_course(tmp_path, {"lectures/d.qmd": source}))
+    page.goto(server.url + "lectures/d-slides.html")
+    server.settle()
+    page.wait_for_function("window.Reveal?.isReady()")
+    page.evaluate("window.notReloaded = true; Reveal.slide(2)")
+    current = page.locator("section.present")
+
+    start = server.save("lectures/d.qmd", source := source.replace("- one", "- one\n- two"))
+    expect(current.locator("li")).to_have_text(["one", "two"], **LONG)
+    server.settle(start)
+    start = server.save("lectures/d.qmd", source.replace("## C", "## New\n\nDelta\n\n## C"))
+    expect(current).to_contain_text("Delta", **LONG)
+    server.settle(start)
+    expect(current).to_contain_text("Delta")
+    page.keyboard.press("ArrowRight")
+    expect(current).to_contain_text("Gamma")
+    assert page.evaluate("window.notReloaded && Reveal.getTotalSlides()") == 5
+
+
+@pytest.mark.parametrize("options", [[], ["--staff"]], ids=["student", "staff"])
+def test_a_page_that_writes_files_runs_once(tmp_path, preview, options):
+    code = "import time\nfor name in ('plot.pdf', 'made.py'):\n"
+    code += "  open(name, 'w').write(str(time.perf_counter()))\ntime.sleep(0.5)"
+    source = f"```{{python}}\n{code}\n```\n"
+    server = preview(make_course(tmp_path, {"index.qmd": source}), *options)
+    server.settle()
+    start = server.save("index.qmd", source.replace("0.5", "0.6"))
+    server.settle(start)
+    with pytest.raises(TimeoutError):
+        server.wait_for(r"(?s)current.*\w", start, seconds=3)
+    assert server.log.count("run ") == 2
+
+
+def test_random_edits_show_nothing_hidden_and_settle_on_the_built_page(
+    tmp_path, page, preview, serve
+):
+    dice = random.Random(17)
+    kinds = [
+        "Words {n} with *stress*.",
+        "Words {n} and $x_{{{n}}}$.",
+        "- item {n}\n- next {n}",
+        "## Part {n}",
+        "::: {{.callout-note}}\nAside {n}\n:::",
+        "::: {{.solution}}\nSECRET {n}\n:::",
+        "::: {{.notes}}\nSECRET {n}\n:::",
+        "Before <!-- SECRET --> after {n}",
+        "::: {{.slides-only}}\nSECRET on slides {n}\n:::",
+        "```{{python}}\nprint({n} * 2)\n```",
+    ]
+    blocks = [kind.format(n=n) for n, kind in enumerate(kinds)]
+
+    def source():
+        return "---\ntitle: Home\n---\n\n" + "\n\n".join(blocks) + "\n"
+
+    server = preview(make_course(tmp_path, {"index.qmd": source()}))
+    page.goto(server.url)
+    server.settle()
+    expect(page.locator("main")).to_contain_text("Words 0", **LONG)
+    page.evaluate(WATCH)
+    for n in range(100, 124):
+        place, action = dice.randrange(len(blocks)), dice.choice(["add", "add", "reword", "cut"])
+        if action == "add":
+            blocks.insert(place, dice.choice(kinds).format(n=n))
+        elif action == "cut":
+            del blocks[place]
+        else:
+            blocks[place] = blocks[place].replace("SECRET", f"SECRET {n}").replace("Words", f"W{n}")
+        start = server.save("index.qmd", source() + f"\nEdit {n}\n")
+        if n % 8 == 3:
+            expect(page.locator("main")).to_contain_text(f"Edit {n}", **LONG)
+            server.settle(start)
+        else:
+            page.wait_for_timeout(dice.choice([20, 200, 900]))
+    page.wait_for_timeout(500)
+    seen, shape = page.evaluate("seen"), page.locator("main").evaluate(SHAPE)
+    served = page.request.get(f"{server.url}__state/index.html").json()["html"]
+    served = page.request.get(f"{server.url}__html/{served}").body()
+    assert server.stop() == []
+
+    assert len(seen) > 3
+    assert not any("SECRET" in text for text in seen)
+    (tmp_path / ".course").rename(tmp_path / ".previewed")
+    built(tmp_path)
+    assert served == (tmp_path / "_site/index.html").read_bytes()
+    page.goto(serve(tmp_path / "_site"))
+    assert shape == page.locator("main").evaluate(SHAPE)
