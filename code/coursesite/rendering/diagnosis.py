@@ -64,9 +64,11 @@ def explain(log: str, document: Document, root: Path) -> list[CourseError]:
         return [refers_to_nothing(name, document) for name in names]
     if "Validation of YAML" in log and (causes := dict.fromkeys(_INVALID.findall(log))):
         return [_invalid_setting(cause, document.page.path, root) for cause in causes]
+    where = Location(document.page.path)
+    return [CourseError(f"Quarto could not render this page:\n  {cause_in(log)}", where)]
+
+
+def cause_in(log: str) -> str:
     lines = [line for line in log.splitlines() if line.strip() and not _STACK.match(line)]
     first = next((n for n, line in enumerate(lines) if _ERROR.search(line)), -_MAX_LINES)
-    cause = "\n  ".join(dict.fromkeys(line[:300] for line in lines[first:][:_MAX_LINES]))
-    return [
-        CourseError(f"Quarto could not render this page:\n  {cause}", Location(document.page.path))
-    ]
+    return "\n  ".join(dict.fromkeys(line[:300] for line in lines[first:][:_MAX_LINES]))

@@ -4,6 +4,7 @@ import math
 import os
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -16,7 +17,7 @@ from coursesite.reading.layers import merged
 from coursesite.reading.pages import Format
 from coursesite.rendering import stage
 from coursesite.rendering.chapters import Chapters, with_numbers
-from coursesite.rendering.diagnosis import explain, last_begun, refers_to_nothing
+from coursesite.rendering.diagnosis import cause_in, explain, last_begun, refers_to_nothing
 from coursesite.rendering.document import Document
 from coursesite.rendering.inputs import listed_by, outside_files
 from coursesite.rendering.sources import Sources
@@ -27,6 +28,7 @@ from coursesite.visibility.audience import Edition
 
 # Quarto's memory grows with every page, and a failure costs its whole batch.
 MAX_BATCH = 30
+SAME_FAILURES = 2
 
 
 class Renderer:
@@ -103,6 +105,7 @@ class Renderer:
     def _finished(self, jobs: list[Job], problems: Problems) -> list[tuple[Job, Record[Rendered]]]:
         found = {job.key: self._context.cache.load(job.key, Rendered) for job in jobs}
         batches = _batches([job for job in jobs if found[job.key] is None])
+        causes: Counter[str] = Counter()
         while batches:
             outcomes = side_by_side(self._render, batches, self._context.stop)
             retries = []
@@ -113,7 +116,12 @@ class Renderer:
                     retries += _around(batch, last_begun(str(outcome)))
                 else:
                     problems.found += explain(str(outcome), batch[0].document, self._context.root)
+                    causes[cause_in(str(outcome))] += 1
             batches = retries
+            # A fault in a theme or a filter fails every page, and each try costs seconds.
+            if batches and max(causes.values(), default=0) >= SAME_FAILURES:
+                problems.add("Other pages may fail in the same way, and were not tried.")
+                break
         return [(job, record) for job in jobs if (record := found[job.key])]
 
     def _render(self, batch: list[Job]) -> list[Record[Rendered]] | QuartoFailed:

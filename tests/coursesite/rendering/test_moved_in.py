@@ -11,7 +11,7 @@ from pypdf import PdfReader
 from coursesite.errors import CourseError
 from coursesite.rendering.stylesheets import private_user_cache
 from coursesite.tools.quarto import require_supported_caller
-from support import PICTURE, built, course, files_of, make_course, write
+from support import PICTURE, SETTINGS, built, course, files_of, make_course, write
 
 BIBLIOGRAPHY = "@book{{lack, title = {{{}}}, year = 1947, author = {{Lack, David}}}}"
 WEBSITE = {
@@ -39,7 +39,10 @@ WEBSITE = {
         """,
     "head.html": '<meta name="bird" content="finch">',
     "count.py": "open('weeks/count.txt', 'w').write('13 species')",
-    "_brand.yml": "color: {palette: {finch: '#123456'}}",
+    "_brand.yml": """\
+        color: {palette: {finch: "#123456"}}
+        typography: {fonts: [{family: Finch, source: bunny}]}
+        """,
     "_extensions/aviary/_extension.yml": """\
         title: Aviary
         contributes:
@@ -203,6 +206,15 @@ def test_a_setting_that_quarto_refuses_is_placed_and_spares_the_other_pages(tmp_
     result = course(make_course(tmp_path, files), "build")
     assert 'a.qmd:3: Quarto refuses this setting. Field "toc"' in result.stdout
     assert "b.qmd:" not in result.stdout
+
+
+@pytest.mark.slow
+def test_a_fault_that_fails_every_page_ends_the_build_early(tmp_path):
+    files = {f"page-{number}.qmd": "" for number in range(20)}
+    files |= {"_quarto.yml": SETTINGS + "filters: [broken.lua]", "broken.lua": "error('Broken')"}
+    said = course(make_course(tmp_path, files), "build").stdout
+    assert 1 <= said.count("Quarto could not render") <= 4
+    assert "Broken" in said and "were not tried" in said
 
 
 @pytest.mark.parametrize(
