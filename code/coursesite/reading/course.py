@@ -55,7 +55,7 @@ def list_files(root: Path) -> list[str]:
         here = Path(folder)
         loops = here.is_symlink() and any(here.samefile(parent) for parent in here.parents)
         built = here == root / site or here.name == freezer.RESULTS
-        if loops or built or ("pyvenv.cfg" in names and here != root):
+        if loops or built or ".private" in names or ("pyvenv.cfg" in names and here != root):
             folders.clear()
             continue
         folders[:] = [name for name in folders if name[0] != "." and name not in NOT_SOURCES]

@@ -14,9 +14,12 @@ _MISSING = re.compile(
     r"Unable to resolve crossref @(\S+)|Citeproc: citation (\S+) not found"
     r"|label `<(\S+)>` does not exist"
 )
-_STACK = re.compile(r"Stack trace:|stack traceback:|\s+at .*|\s+\S+\.lua:\d+.*|\s+\[C\]")
+_STACK = re.compile(
+    r"WARN: Error encountered|Stack trace:|stack traceback:|\s+at .*|\s+\S+\.lua:\d+.*|\s+\[C\]"
+)
 _INVALID = re.compile(r"\(line \d+, columns? [\d-]+\) (.*)")
 _KEY = re.compile(r'(?:Field "|property name )([\w-]+)')
+_NO_FILE = re.compile(r"File (.+) not found in resource path|unable to open file (.+)")
 _BEGUN = re.compile(r"^\[ *\d+/\d+\] (.+)$", re.MULTILINE)
 _ERROR = re.compile(r"\bERROR\b|Error\b|\berror:")
 _MAX_LINES = 15
@@ -48,13 +51,17 @@ def last_begun(log: str) -> str:
     return posixpath.splitext("".join(_BEGUN.findall(log)[-1:]).strip().replace("\\", "/"))[0]
 
 
-def _invalid_setting(cause: str, page: str, root: Path) -> CourseError:
+def _place_of_setting(pattern: str, page: str, root: Path) -> Location:
     """Quarto saw the settings of the page and its folders as front matter of ours."""
-    key = _KEY.search(cause)
-    paths = [page, *reversed(folder_settings(root, page)), FILE_NAME] if key else []
+    paths = [page, *reversed(folder_settings(root, page)), FILE_NAME]
     lines = (line for path in paths for line in read_lines(root, path))
-    places = (line.where for line in lines if key and re.search(rf"\b{key[1]}\W? *:", line.text))
-    return CourseError(f"Quarto refuses this setting. {cause[:300]}", next(places, Location(page)))
+    return next((line.where for line in lines if re.search(pattern, line.text)), Location(page))
+
+
+def _invalid_setting(cause: str, page: str, root: Path) -> CourseError:
+    key = _KEY.search(cause)
+    where = _place_of_setting(rf"\b{key[1]}\W? *:", page, root) if key else Location(page)
+    return CourseError(f"Quarto refuses this setting. {cause[:300]}", where)
 
 
 def explain(log: str, document: Document, root: Path) -> list[CourseError]:
@@ -64,6 +71,10 @@ def explain(log: str, document: Document, root: Path) -> list[CourseError]:
         return [refers_to_nothing(name, document) for name in names]
     if "Validation of YAML" in log and (causes := dict.fromkeys(_INVALID.findall(log))):
         return [_invalid_setting(cause, document.page.path, root) for cause in causes]
+    if absent := _NO_FILE.search(log):
+        name = posixpath.basename((absent[1] or absent[2]).strip("'"))
+        where = _place_of_setting(re.escape(name), document.page.path, root)
+        return [CourseError(f"There is no file '{name}' where this setting looks for it.", where)]
     where = Location(document.page.path)
     return [CourseError(f"Quarto could not render this page:\n  {cause_in(log)}", where)]
 

@@ -73,8 +73,11 @@ def front_matter(page: Page, edition: Edition) -> dict[str, Any]:
     own = {key: value for key, value in page.front.items() if key != "resources"}
     if settings.book and page.stem == "index":
         own |= {key: value for key, value in settings.book.title_page.items() if key != "title"}
-    if settings.as_quarto and page.path.lower().endswith(".ipynb"):
-        own["validate-yaml"] = False  # Quarto does not check a notebook's.
+    if page.path.lower().endswith(".ipynb"):
+        # Jupyter makes a link of a bare address.
+        own["from"] = f"{page.options.get('from', 'markdown')}+autolink_bare_uris"
+        if settings.as_quarto:
+            own["validate-yaml"] = False  # Quarto does not check a notebook's.
     if "`{python}" in page.title + json.dumps(own):
         raise CourseError("Inline code can't run in the front matter.", Location(page.path, 1))
     formats = {}

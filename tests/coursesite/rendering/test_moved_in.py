@@ -77,6 +77,11 @@ WEBSITE = {
         wingspan = 6 * 7
         ```
 
+        ```{python}
+        #| echo: false
+        key = "Secret"
+        ```
+
         So $x^2$.
 
         ::: {.solution}
@@ -166,7 +171,9 @@ class TestWebsite:
 
     def test_downloads_hold_the_visible_page(self, website):
         cells = json.loads((website[0] / "sheet.ipynb").read_bytes())["cells"]
-        assert [c["source"] for c in cells if c["cell_type"] == "code"] == [["wingspan = 6 * 7"]]
+        assert [c["source"] for c in cells if c["cell_type"] == "code" and c["source"]] == [
+            ["wingspan = 6 * 7"]
+        ]
         word = ZipFile(website[0] / "sheet.docx").read("word/document.xml").decode()
         assert "wingspan" in word and "<m:oMath>" in word
         assert "$x^2$" in str(cells)
@@ -203,8 +210,10 @@ def test_a_books_numbers_hold_across_chapters_and_edits(tmp_path):
 @pytest.mark.slow
 def test_a_setting_that_quarto_refuses_is_placed_and_spares_the_other_pages(tmp_path):
     files = {"a.qmd": "---\ntitle: A\ntoc: perhaps\n---", "b.qmd": "B"}
+    files["c.qmd"] = "---\nbibliography: typo.bib\n---\n@lack"
     result = course(make_course(tmp_path, files), "build")
     assert 'a.qmd:3: Quarto refuses this setting. Field "toc"' in result.stdout
+    assert "c.qmd:2: There is no file 'typo.bib'" in result.stdout
     assert "b.qmd:" not in result.stdout
 
 
