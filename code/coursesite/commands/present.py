@@ -10,8 +10,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from urllib.parse import quote
 
-from coursesite.assembly.search import INDEX
-from coursesite.build import Request, begin, exclusive, make_site
+from coursesite.build import Request, begin, current_site, exclusive, make_site
 from coursesite.cache import Record, digest
 from coursesite.context import Context
 from coursesite.errors import CourseError
@@ -28,7 +27,7 @@ def present(request: Request, port: int, open_browser: bool) -> None:
                 "No page that students can see has slides. For a lecture that is not released "
                 "yet, give its date with --as-of."
             )
-        files = _current_or_last(edition, context)
+        files = _current_or_last(request, edition, context)
 
     def read(path: str) -> bytes | None:
         return context.cache.read(files[path]) if path in files else None
@@ -48,12 +47,12 @@ def _decks(edition: Edition) -> dict[str, str]:
     return {page.output(Format.SLIDES): page.title for page in pages}
 
 
-def _current_or_last(edition: Edition, context: Context) -> dict[str, str]:
+def _current_or_last(request: Request, edition: Edition, context: Context) -> dict[str, str]:
     """A page that downloads its data can't run offline, and a lecture can't wait for that."""
     shown = [(page.path, edition.shows_solutions(page)) for page in edition.pages]
     key = digest("presented", shown)
     try:
-        files = make_site(edition, context)
+        edition, context, files = current_site(request)
         decks = make_site(replace(edition, presenter=True), context, only=list(_decks(edition)))
     except CourseError as error:
         if (last := context.cache.load(key, datetime)) is None:
@@ -61,7 +60,7 @@ def _current_or_last(edition: Edition, context: Context) -> dict[str, str]:
         when = last.data.astimezone(edition.course.schedule.zone)
         context.say(f"{error}\nSo these are the decks as last presented, at {when:%Y-%m-%d %H:%M}.")
         return last.files
-    # The lists of the whole site stay the students'.
-    files |= {path: blob for path, blob in decks.items() if path not in (INDEX, "licences.html")}
+    # That list would be of the decks' licences alone.
+    files |= {path: blob for path, blob in decks.items() if path != "licences.html"}
     context.cache.save(key, Record(datetime.now(UTC), files))
     return files

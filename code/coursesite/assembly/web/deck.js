@@ -7,14 +7,17 @@ import { withContent } from "./dom.js";
 const USUAL = { width: 1280, height: 720, margin: 0.12 };
 const TALL = { margin: 0.06, mostHeight: 960, footerPixels: 36 };
 
-const isPaged = () => !Reveal.isScrollView() && !Reveal.isPrintView();
+const isPaged = () => !Reveal.isScrollView();
+const isSetTo = (options) =>
+  Object.entries(options).every(([name, value]) => Reveal.getConfig()[name] === value);
 
 /** On a screen that is taller than 16:9, slides grow into the room, and figures with them. */
 function fitScreen() {
   const scale = (innerWidth * (1 - TALL.margin)) / USUAL.width;
   const room = Math.floor((innerHeight - 2 * TALL.footerPixels) / scale);
   const tall = { margin: TALL.margin, height: Math.min(room, TALL.mostHeight) };
-  Reveal.configure(room >= USUAL.height ? tall : USUAL);
+  const wanted = room >= USUAL.height ? tall : USUAL;
+  if (!isSetTo(wanted)) Reveal.configure(wanted);
 }
 
 function keepFocusOnShownSlide() {
@@ -38,21 +41,30 @@ function linkToNotes() {
   const passed = slides.slice(0, slides.indexOf(Reveal.getCurrentSlide()) + 1);
   const shared = passed.findLast((slide) => slide.id && !("slidesOnly" in slide.dataset));
   const id = shared?.querySelector("#refs") ? "refs" : shared?.id;
-  const notes = location.pathname.replace(/-slides(\.html)?$/, ".html");
   for (const link of document.querySelectorAll(".footer a")) {
-    if (link.pathname === notes) link.hash = id ?? "";
+    if (link.textContent === words("Notes") && link.host === location.host) link.hash = id ?? "";
   }
 }
 
-/** The menu can't be named or scrolled from the keyboard. */
+/** The menu can't be named or scrolled from the keyboard, and may quote a slide's notes. */
 function mendMenu() {
   document.querySelector(".slide-menu-button a")?.setAttribute("aria-label", words("Menu"));
   for (const panel of document.querySelectorAll(".slide-menu-panel")) panel.tabIndex = 0;
+  for (const item of document.querySelectorAll(".slide-menu [data-slide-h]")) {
+    const slide = Reveal.getSlide(Number(item.dataset.slideH), Number(item.dataset.slideV ?? 0));
+    const title = item.querySelector(".slide-menu-item-title");
+    const isQuoted = !slide?.dataset.menuTitle && !slide?.querySelector(":is(h1, h2):not(:empty)");
+    if (title && isQuoted && slide?.querySelector("aside.notes")) title.textContent = "…";
+  }
 }
 
 function start() {
+  if (Reveal.isPrintView()) return;
+  // Under `course present`, the notes are for the speaker view alone.
+  const isStaffCopy = document.querySelector(".course-staff");
+  if (!isStaffCopy && !isSetTo({ showNotes: false })) Reveal.configure({ showNotes: false });
   if (matchMedia("(hover: none)").matches) Reveal.configure({ controls: true });
-  if (Object.entries(USUAL).every(([name, value]) => Reveal.getConfig()[name] === value)) {
+  if (isSetTo(USUAL)) {
     if (isPaged()) fitScreen();
     addEventListener("resize", () => isPaged() && fitScreen());
   }

@@ -3,6 +3,8 @@
 const SCROLLERS = `.course-table, .course-picture, .course-maths, div.sourceCode, pre, pre code,
   .cell-output, .cell-output-display, .cell-output-display > div`;
 const LEAST_TEXT_PIXELS = 12;
+// As a share of the view. A wider label would hide the numbers.
+const WIDEST_LABEL = 0.7;
 
 function markEdges(scroller) {
   const passed = Math.abs(scroller.scrollLeft);
@@ -12,13 +14,15 @@ function markEdges(scroller) {
 }
 
 /** The cells of the first column. Below one that spans rows, a row starts in the second. */
-function markRowLabels(table) {
+function markRowLabels(table, view) {
   let covered = 0;
   for (const { cells } of table.rows) {
     if (covered > 0) covered--;
     else if (cells.length) {
-      cells[0].classList.add(cells[0].colSpan === 1 ? "course-row-label" : "course-row-note");
-      covered = cells[0].rowSpan - 1;
+      const [{ classList, colSpan, rowSpan, offsetWidth }] = cells;
+      classList.toggle("course-row-note", colSpan > 1);
+      classList.toggle("course-row-label", colSpan === 1 && offsetWidth < WIDEST_LABEL * view);
+      covered = rowSpan - 1;
     }
   }
 }
@@ -45,7 +49,9 @@ function measure(scroller) {
   scroller.tabIndex = 0;
   if (!scroller.matches(".course-table")) return;
   scroller.style.setProperty("--course-view", `${scroller.clientWidth}px`);
-  for (const table of scroller.querySelectorAll(":scope > table")) markRowLabels(table);
+  for (const table of scroller.querySelectorAll(":scope > table")) {
+    markRowLabels(table, scroller.clientWidth);
+  }
 }
 
 // In the next frame, since the marks can change sizes.
