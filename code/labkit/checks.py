@@ -1,60 +1,57 @@
-"""Judges an answer. The page, the build and the notebook all come here."""
+"""Judges an answer. The page, the build, the notebook and the marker all come here."""
 
-from typing import Any, NamedTuple, TypedDict
+from collections.abc import Iterable
 
-from .values import decode, difference
+import numpy as np
 
-Namespace = dict[str, Any]
+from .cells import Cell, Key, Namespace, Values, Verdict
+from .comparing import difference, wrong_form
+from .values import decode, encode_answer
+from .words import words
 
-
-class Mistake(TypedDict):
-    values: dict[str, Any]
-    """The checked expressions that this mistake gets wrong, with what it makes of them."""
-    message: str
-
-
-class Key(TypedDict):
-    """All that is known of an exercise's solution outside the build: values, and no code."""
-
-    expected: dict[str, Any]
-    tolerance: float | None
-    mistakes: list[Mistake]
+_CHECK = "<check>"
 
 
-class Verdict(NamedTuple):
-    passed: bool
-    message: str
-    mistake: int | None = None
+class Undefined(Exception):
+    """Her code lacks a name that is checked."""
 
 
-def grade(key: Key, namespace: Namespace) -> Verdict:
+def evaluate(expressions: Iterable[str], namespace: Namespace) -> Values:
     """An error inside a function of the student's is raised, so that she sees her own line."""
-    got = {}
-    for expression in key["expected"]:
-        try:
-            got[expression] = eval(compile(expression, "<check>", "eval"), namespace)
-        except NameError as error:
-            if not _raised_by_the_check(error):
-                raise
-            return Verdict(False, f"Your code should define `{error.name}`.")
-
-    def first_difference(values: dict[str, Any]) -> str | None:
-        for expression, stored in values.items():
-            if found := difference(expression, got[expression], decode(stored), key["tolerance"]):
-                return found
-        return None
-
-    if (problem := first_difference(key["expected"])) is None:
-        return Verdict(True, "Correct.")
-    # Where two mistakes fit, the one that explains more of the answer wins.
-    for index, mistake in sorted(enumerate(key["mistakes"]), key=lambda m: -len(m[1]["values"])):
-        if first_difference(mistake["values"]) is None:
-            return Verdict(False, mistake["message"], index)
-    return Verdict(False, problem)
+    try:
+        return {e: encode_answer(eval(compile(e, _CHECK, "eval"), namespace)) for e in expressions}
+    except NameError as error:
+        step = error.__traceback__
+        while step and step.tb_next:
+            step = step.tb_next
+        if step and step.tb_frame.f_code.co_filename == _CHECK:
+            raise Undefined(words("Your code should define `{name}`.", name=error.name)) from None
+        raise
 
 
-def _raised_by_the_check(error: BaseException) -> bool:
-    step = error.__traceback__
-    while step and step.tb_next:
-        step = step.tb_next
-    return step is not None and step.tb_frame.f_code.co_filename == "<check>"
+def check(cell: Cell, namespace: Namespace) -> Verdict:
+    """Without a key, an answer passes if it has the right form."""
+    try:
+        values = evaluate(cell.forms, namespace)
+    except Undefined as error:
+        return Verdict(False, str(error))
+    if cell.key:
+        return judge(cell.key, values)
+    found = (wrong_form(name, decode(values[name]), form) for name, form in cell.forms.items())
+    problem = next(filter(None, found), "")
+    return Verdict(not problem, problem)
+
+
+def judge(key: Key, values: Values) -> Verdict:
+    got = {expression: decode(values[expression]) for expression in key.expected}
+
+    def problem(wanted: Values) -> str:
+        with np.errstate(all="ignore"):
+            found = (difference(e, got[e], decode(v), key.tolerance) for e, v in wanted.items())
+            return next(filter(None, found), "")
+
+    if not (message := problem(key.expected)):
+        return Verdict(True)
+    # A mistake's message may speak of any checked value, so all of them must be as it leaves them.
+    fitting = (index for index, mistake in enumerate(key.mistakes) if not problem(mistake))
+    return Verdict(False, message, next(fitting, None))

@@ -1,23 +1,30 @@
 """What the web page calls. `course_runtime` exists only in the browser's Python."""
 
 import json
+from dataclasses import asdict
 from typing import Any
 
 import course_runtime
 
-from . import session
+from .cells import Lab, read_lab
+from .session import Session
+from .showing import Piece, use_own_backend
+from .words import TABLE
 
-_cells: list[session.Cell] = []
+_lab = Lab([])
 
 
-def load(cells: str) -> None:
-    """Takes JSON as text, because JavaScript can't read the NaN that may be in it."""
-    _cells[:] = json.loads(cells)
+def load(text: str) -> None:
+    """Takes JSON as text, because JavaScript would round its large integers."""
+    global _lab
+    _lab = read_lab(json.loads(text))
+    TABLE.update(_lab.words)
 
 
 def run(request: dict[str, Any]) -> dict[str, Any]:
-    def emit(piece: dict[str, str]) -> None:
-        course_runtime.emit({"cell": request["cell"], **piece})
+    def emit(piece: Piece) -> None:
+        course_runtime.emit(asdict(piece))
 
-    code, answers = request.get("code"), request["answers"]
-    return session.run(_cells, request["cell"], code, answers, emit, check=request["check"])
+    use_own_backend()
+    session = Session(_lab, request["answers"])
+    return asdict(session.run(request["cell"], request.get("code"), emit, checked=request["check"]))

@@ -1,98 +1,141 @@
 """Makes a lab's page, notebook and site files from its blocks."""
 
-import io
-import json
 import posixpath
-import zipfile
-from urllib.parse import quote
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from coursesite.cache import Record, digest
+import msgspec
+
+from coursesite.cache import Record, digest, digest_bytes
 from coursesite.context import Context, Expanded
-from coursesite.labs.assets import Assets, relative, saved_as
-from coursesite.labs.editor import editor
-from coursesite.labs.notebook import NotebookWriter
-from coursesite.labs.page import lab_page
-from coursesite.labs.programs import for_browser, for_notebook, notebook_files, requirements
-from coursesite.labs.proof import keys_of, prove_as_notebook, prove_in_browser
-from coursesite.labs.questions import with_forms
-from coursesite.labs.reuse import Used, reusing
-from coursesite.labs.syntax import Exercise, read_lab, with_values
-from coursesite.reading.markdown import Node
-from coursesite.runtime import Program
+from coursesite.fingerprints import of_tool
+from coursesite.labs.attributes import is_question
+from coursesite.labs.blocks import WEB
+from coursesite.labs.forms import Home, with_forms
+from coursesite.labs.keys import without_keys, without_solution_text, without_values
+from coursesite.labs.notebook import NotebookWriter, read_images
+from coursesite.labs.page import Python, Scripts, lab_page
+from coursesite.labs.programs import Packages, own_modules, programs_of
+from coursesite.labs.proof import Proof, refuse_telling_values, solve
+from coursesite.labs.questions import as_graded
+from coursesite.labs.syntax import read_lab
+from coursesite.reading.footnotes import without_uncited
+from coursesite.reading.markdown import Line, Node, flatten, lines_of, parse, walk
+from coursesite.reading.paths import address_from
+from coursesite.reading.text import folded
+from coursesite.tools.bundler import PROGRAMS, bundle, hashed_name
+from labkit.cells import Lab
 
-CHECKS_PATH = "code/labkit/checks.json"
+_ENTRIES = ("python.js", "lab.js", "editor.js", "lab.css")
+
+
+@dataclass(frozen=True)
+class _Kept:
+    lines: list[Line]
+    notices: list[str]
+
+
+def saved_as(page: str) -> str:
+    """The page's name in saved answers, which a change of extension or letter case leaves alone."""
+    return folded(posixpath.splitext(page)[0])
 
 
 def expand_questions(nodes: list[Node], page: str, context: Context, *, course_id: str) -> Expanded:
-    assets = Assets(context.cache)
-    return Expanded(with_forms(nodes, page, course_id, assets), assets.files)
+    def expand(_: list[str]) -> Expanded:
+        made = bundle(WEB / "questions.js", WEB / "questions.css", cache=context.cache)
+        styles, script = (address_from(page, made.paths[f"questions.{x}"]) for x in ("css", "js"))
+        home = Home(course_id, saved_as(page), styles=styles, script=script)
+        return Expanded(with_forms(nodes, home, context.words), made.files)
+
+    return _remembered(expand, context, nodes, page, course_id)
 
 
 def expand_lab(
-    nodes: list[Node], page: str, title: str, context: Context, *, course_id: str, solutions: bool
+    nodes: list[Node],
+    page: str,
+    title: str,
+    context: Context,
+    *,
+    course_id: str,
+    solutions: bool,
+    graded: bool = False,
+    packages: Packages | None = None,
 ) -> Expanded:
-    """Solutions stay in the blocks, for the caller to remove. `solutions` fills in the notebook."""
-    arguments = nodes, page, title, course_id, solutions
-    return reusing(arguments, lambda: _expand(*arguments, context), context)
+    """Solutions stay in the blocks, for the caller to remove.
+
+    `solutions` fills in the notebook, and gives an assignment its right values and keys.
+    """
+    programs = programs_of(read_lab(nodes), page, context, packages or {})
+    images = read_images(nodes, page, context.root)
+    home = Home(course_id, saved_as(page), graded)
+
+    def expand(notices: list[str]) -> Expanded:
+        solved = solve(as_graded(nodes) if graded else nodes, page, programs, context, solutions)
+        if names := ", ".join(solved.withheld):
+            notices.append(
+                f"hide    {page}: {names}, which only solutions use. To send one, name it."
+            )
+        shown, cells = solved.nodes, solved.proof.cells
+        if graded and not solutions:
+            seen = read_lab(without_uncited(without_solution_text(without_keys(nodes))))
+            refuse_telling_values(seen, solved.values, programs.notebook, context)
+            shown, cells = without_keys(shown), list(map(without_values, cells))
+        if not solutions:
+            shown = without_uncited(without_solution_text(shown))
+        lab = Lab(cells, own_modules(programs.notebook), context.words.table)
+        writer = NotebookWriter(shown, page, home, context.words, images, solutions)
+        notebook = context.cache.put(writer.write(title, lab, solved.sent.notebook))
+        web = _web_page(shown, page, home, lab, solved.proof, context)
+        return replace(web, files=web.files | {_notebook_path(page): notebook})
+
+    pictures = {path: digest_bytes(content) for path, content in images.items()}
+    inputs = programs.browser.key, programs.notebook.key, pictures, context.packages
+    return _remembered(expand, context, nodes, page, title, home, solutions, inputs)
 
 
-def _expand(
-    nodes: list[Node], page: str, title: str, course_id: str, solutions: bool, context: Context
-) -> tuple[Expanded, Used]:
-    steps = read_lab(nodes)
-    in_browser = for_browser(steps, page, context)
-    in_notebook = for_notebook(steps, page, context, in_browser)
-    proof = prove_in_browser(steps, in_browser, page, context)
-    nodes = with_values(nodes, prove_as_notebook(steps, in_notebook, proof, page, context))
-    steps = read_lab(nodes)
+def _notebook_path(page: str) -> str:
+    return f"{posixpath.splitext(page)[0]}.ipynb"
 
-    writer = NotebookWriter(context.root, page, steps, solutions)
-    archive = _archive(in_notebook, proof, writer, context)
-    notebook = writer.write(nodes, title, archive, requirements(in_notebook))
-    notebook_path = f"{posixpath.splitext(page)[0]}.ipynb"
 
-    assets, script = Assets(context.cache), editor(context)
-    settings = {
-        "course": course_id,
-        "page": saved_as(page),
-        "notebook": quote(posixpath.basename(notebook_path)),
-        "launch": json.dumps(proof.data["launch"]),
-        "client": relative(proof.data["client"], page),
-        "cells": relative(proof.data["cells"], page),
-        "editor": relative(script.data, page),
-        "python": assets.address("python.js", page),
-        "script": assets.address("lab.js", page),
-        "styles": assets.address("lab.css", page),
-        "shared_styles": assets.address("questions.css", page),
-    }
-    nodes = with_forms(
-        lab_page(nodes, steps, proof.data["stamps"], settings), page, course_id, assets
+def _web_page(
+    nodes: list[Node], page: str, home: Home, lab: Lab, proof: Proof, context: Context
+) -> Expanded:
+    entries, pins = [WEB / name for name in _ENTRIES], WEB / "editor-packages.toml"
+    made = bundle(*entries, cache=context.cache, packages=pins, say=context.say)
+    addresses = {name: address_from(page, path) for name, path in made.paths.items()}
+    files, python = dict(made.files), None
+    if proof.bundle:
+        content = msgspec.json.encode(lab)
+        path = f"{PROGRAMS}/{hashed_name('lab.json', content)}"
+        files |= proof.bundle.files | {path: context.cache.put(content)}
+        launch = msgspec.json.encode(proof.bundle.launch).decode()
+        client, cells = address_from(page, proof.bundle.client), address_from(page, path)
+        python = Python(addresses["python.js"], client, cells, launch, addresses["editor.js"])
+    scripts = Scripts(
+        styles=addresses["lab.css"],
+        lab=addresses["lab.js"] if python or any(map(is_question, walk(nodes))) else "",
+        shared=[address_from(page, path) for path in sorted(made.files) if "/chunk-" in path],
+        notebook=address_from(page, _notebook_path(page)),
+        python=python,
     )
-    files = proof.files | script.files | assets.files | {notebook_path: context.cache.put(notebook)}
-    sources = [*in_browser.files.values(), *in_notebook.files.values()]
-    used = {s.where.path: s.content for s in sources if not s.where.path.startswith("labkit/")}
-    return Expanded(nodes, files), {**used, **writer.images}
+    blocks = lab_page(nodes, lab.cells, home, scripts, context.words)
+    return Expanded(with_forms(blocks, home, context.words), files)
 
 
-def _archive(program: Program, proof: Record, writer: NotebookWriter, context: Context) -> bytes:
-    """The zip inside the notebook: its modules, its data, and its checks with their messages."""
-    exercises = [step for step in writer.steps if isinstance(step, Exercise)]
-    explanations = {each.id: writer.markdown(each.explanation) for each in exercises}
-    messages = {each.id: [writer.markdown(m.message) for m in each.mistakes] for each in exercises}
+def _remembered(
+    expand: Callable[[list[str]], Expanded], context: Context, *inputs: object
+) -> Expanded:
+    """Blocks are kept as their lines. `expand` gets a list for what every build should say."""
 
-    def pack() -> Record:
-        checks = {}
-        for name, key in keys_of(proof, context).items():
-            for mistake, message in zip(key["mistakes"], messages[name], strict=True):
-                mistake["message"] = message
-            checks[name] = {"key": key, "explanation": explanations[name]}
-        files = notebook_files(program) | {CHECKS_PATH: json.dumps(checks).encode()}
-        content = io.BytesIO()
-        with zipfile.ZipFile(content, "w") as archive:
-            for path in sorted(files):
-                # A bare ZipInfo has a fixed date, so that two builds give the same bytes.
-                archive.writestr(zipfile.ZipInfo(path), files[path], zipfile.ZIP_DEFLATED)
-        return Record(files={"archive": context.cache.put(content.getvalue())})
+    def make() -> Record[_Kept]:
+        kept = _Kept([], [])
+        expanded = expand(kept.notices)
+        for block in flatten(expanded.nodes):
+            kept.lines.extend([*lines_of(block), Line("", block.where)])
+        return Record(kept, expanded.files)
 
-    key = digest("lab archive", program.key, proof.data["cells"], explanations, messages)
-    return context.cache.read(context.cache.remember(key, pack).files["archive"])
+    key = digest("expanded", inputs, context.words, of_tool())
+    record = context.cache.remember(key, make, _Kept)
+    for notice in record.data.notices:
+        context.say(notice)
+    return Expanded(parse(record.data.lines), record.files)

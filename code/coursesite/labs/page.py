@@ -1,37 +1,65 @@
 """Turns a lab's cells and exercises into the blocks of its web page."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+from coursesite.cache import digest
 from coursesite.errors import Location
-from coursesite.labs.syntax import Exercise, Given, Place, Snippet, Step, role_of, runs_in_page
-from coursesite.labs.templates import Template, contained, paragraph
+from coursesite.labs.attributes import role_of
+from coursesite.labs.blocks import Pieces, contained, paragraph, worth
+from coursesite.labs.forms import Home
+from coursesite.labs.syntax import Exercise, Given, Place, Snippet, read_lab
+from coursesite.language import Words
 from coursesite.reading.markdown import Code, Div, Line, Node, raw, rewrite
+from labkit.cells import Cell
+
+
+@dataclass(frozen=True)
+class Python:
+    """Addresses from the page, and the runtime's `launch` as JSON."""
+
+    script: str
+    client: str
+    cells: str
+    launch: str
+    editor: str
+
+
+@dataclass(frozen=True)
+class Scripts:
+    styles: str
+    lab: str
+    """Empty if there is nothing to do on the page."""
+    shared: list[str]
+    notebook: str
+    python: Python | None
 
 
 def lab_page(
-    nodes: list[Node], steps: list[Step], stamps: dict[str, str], settings: dict[str, str]
+    nodes: list[Node], cells: list[Cell], home: Home, scripts: Scripts, words: Words
 ) -> list[Node]:
-    """`stamps` tells, by exercise, one version of its check from another."""
-    by_node = {id(step.node): step for step in steps if isinstance(step, Given | Exercise)}
+    by_node = {id(s.node): s for s in read_lab(nodes) if isinstance(s, Given | Exercise)}
+    by_id = {cell.id: cell for cell in cells}
 
     def change(node: Node) -> list[Node] | None:
-        step = by_node.get(id(node))
+        step, html = by_node.get(id(node)), Pieces("lab.html", node.where, words)
         if isinstance(step, Exercise):
-            return rewrite(_exercise(step, stamps[step.id]), change)
+            return rewrite(_exercise(step, by_id[step.id], home, html), change)
         if isinstance(step, Given):
-            return _given(step)
+            return _given(step, html)
         if isinstance(node, Code) and node.engine == "python":
             return [_shown(Snippet(node.source, (node.where,)))]
         if isinstance(node, Div) and role_of(node) == "notebook":
-            return _within("notebook", rewrite(node.children, change), node.where)
+            return html.around("notebook", rewrite(node.children, change))
         return None
 
-    html = Template("lab.html", Location(settings["page"], 1))
-    scripts, styles, panel = (html.block(p, **settings) for p in ("scripts", "styles", "panel"))
-    if not any(map(runs_in_page, steps)):
-        return [styles, *rewrite(nodes, change)]
-    return [scripts, styles, panel, *rewrite(nodes, change), html.block("bottom")]
+    html = Pieces("lab.html", Location(home.page, 1), words)
+    blocks = [html.block("top", home=home, scripts=scripts), *rewrite(nodes, change)]
+    return [*blocks, html.block("bottom")] if scripts.lab else blocks
+
+
+def heading(exercise: Exercise, words: Words) -> str:
+    name = words("Exercise {number}", number=exercise.number)
+    return f"{name}. {exercise.title}" if exercise.title else name
 
 
 def _shown(snippet: Snippet) -> Code:
@@ -39,39 +67,34 @@ def _shown(snippet: Snippet) -> Code:
     return replace(block, opening=Line(f"{block.closing.text}python", block.where))
 
 
-def _within(part: str, nodes: Sequence[Node], where: Location, **values: object) -> list[Node]:
-    html = Template("lab.html", where)
-    return [html.block(part, **values), *contained(nodes), html.block("end")]
-
-
-def _given(given: Given) -> list[Node]:
+def _given(given: Given, html: Pieces) -> list[Node]:
     if not given.shown:
         return []
     if given.place == Place.NOTEBOOK:
         return [_shown(given.snippet)]
-    where = given.node.where
-    inside = [_shown(given.snippet), Template("lab.html", where).block("given-controls")]
-    return _within("given", inside, where, id=given.id)
+    return html.around("given", [_shown(given.snippet), html.block("controls")], id=given.id)
 
 
-def _exercise(exercise: Exercise, stamp: str) -> list[Node]:
-    where = exercise.node.where
-    html = Template("lab.html", where)
-    names = {"id": exercise.id, "number": exercise.number}
-    title = f"**Exercise {exercise.number}{'. ' if exercise.title else ''}{exercise.title}**"
+def _exercise(exercise: Exercise, cell: Cell, home: Home, html: Pieces) -> list[Node]:
+    # The stamp tells one version of a check from another.
+    stamp = digest(cell.key.expected, cell.key.tolerance) if cell.key else digest(cell.forms)
+    title = paragraph(f"**{heading(exercise, html.words)}**", html.where)
+    points = worth(exercise.points, html.words) if home.graded else ""
     replies: list[Node] = []
     for index, mistake in enumerate(exercise.mistakes):
-        replies += _within("mistake", mistake.message, where, index=index)
+        replies += html.around("mistake", mistake.message, index=index)
     hints: list[Node] = []
     for number, hint in enumerate(exercise.hints, 1):
-        hints += _within("hint", hint.children, where, number=number, count=len(exercise.hints))
+        hints += html.around("hint", hint.children, number=number, count=len(exercise.hints))
     inside = [
-        *_within("title", [paragraph(title, where)], where, **names),
+        *html.around("title", [title], exercise=exercise, points=points),
         *contained(exercise.before),
-        html.block("editor", starter=exercise.starter.code, **names),
-        *_within("result", [*replies, *_within("explanation", exercise.explanation, where)], where),
-        *_within("hints", hints, where),
+        html.block("controls", exercise=exercise),
+        *html.around("result", [*replies, *html.around("explanation", exercise.explanation)]),
+        *html.around("hints", hints),
         *contained(exercise.after),
         exercise.solution_node,
     ]
-    return _within("exercise", inside, where, stamp=stamp, **names)
+    return html.around(
+        "exercise", inside, exercise=exercise, stamp=stamp[:12], keyless=not cell.key
+    )

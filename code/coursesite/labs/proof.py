@@ -1,112 +1,170 @@
 """Runs a lab at build time, outside the build's own process, and remembers that it worked.
 
-Prose is no part of either key, so editing it runs nothing again.
+Prose is no part of any key, so editing it runs nothing again.
 """
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+
+import msgspec
 
 from coursesite.cache import Record, digest, write_whole
 from coursesite.context import Context
 from coursesite.errors import CourseError, Location
 from coursesite.fingerprints import of_tool
-from coursesite.labs.programs import notebook_files
-from coursesite.labs.syntax import Exercise, Given, Inline, Snippet, Step, runs_in_page
-from coursesite.runtime import Program, start
-from coursesite.runtime.libraries import FOLDER
-from coursesite.runtime.packs import hashed_name
-from coursesite.tools.processes import kill_tree
+from coursesite.labs.programs import Programs, notebook_files, own_modules
+from coursesite.labs.solution_only import restoring, solution_only, without
+from coursesite.labs.syntax import (
+    Exercise,
+    Given,
+    Inline,
+    Snippet,
+    Step,
+    read_lab,
+    runs_in_page,
+    with_values,
+)
+from coursesite.reading.markdown import Node
+from coursesite.runtime import Bundle, Program, native_folders, start
+from coursesite.tools.processes import TimedOut, run
+from labkit.cells import Cell, Play, Proved, Task
 
-_IMPORTS = "The browser has NumPy, and the modules that a given cell or a starter imports."
+_IMPORTS = "The browser has what a given cell or a starter imports, or 'packages:' lists."
 _ADVICE = {
     "ImportError": _IMPORTS,
     "ModuleNotFoundError": _IMPORTS,
     "FileNotFoundError": "Declare it at the top of a given cell, as in #| data: data/file.csv",
-    "NameError": "Each cell starts with the given cells above it and the names that earlier "
+    "NameError": "A given cell starts with the given cells above it and the names that earlier "
     "exercises check, and nothing else.",
 }
 
 
-def prove_in_browser(steps: list[Step], program: Program, page: str, context: Context) -> Record:
-    """Site files, with as data: `launch`, the paths `client` and `cells`, and `stamps`."""
-    running = [s for s in steps if isinstance(s, Given | Exercise) and runs_in_page(s)]
-    if not (requests := [_request(step) for step in running]):
-        return Record({"launch": {}, "client": "", "cells": "", "stamps": {}})
+@dataclass(frozen=True)
+class Proof:
+    cells: list[Cell] = field(default_factory=list)
+    """With their right values."""
+    bundle: Bundle | None = None
+    """None if nothing runs in the page."""
+    imported: list[str] = field(default_factory=list)
+    """The modules that were loaded by the end."""
 
-    def prove() -> Record:
+
+@dataclass(frozen=True)
+class Solved:
+    nodes: list[Node]
+    """With the inline values filled in."""
+    values: set[tuple[str, str]]
+    """Each inline expression with its value."""
+    steps: list[Step]
+    """As they were proved."""
+    proof: Proof
+    sent: Programs
+    withheld: list[str]
+    """The functions that were taken out of what is sent."""
+
+
+def solve(
+    nodes: list[Node], page: str, programs: Programs, context: Context, released: bool
+) -> Solved:
+    """Once the solutions are `released`, students get all that those use."""
+    steps = read_lab(nodes)
+    secret = solution_only(nodes, steps, programs.notebook)
+    secret = [] if released else secret
+    sent = Programs(without(secret, programs.browser), without(secret, programs.notebook))
+    proved = [restoring(secret, step, sent.browser) for step in steps]
+    proof = _prove_in_browser(proved, sent.browser, page, context)
+    values = _inline_values(steps, programs.notebook, proof, page, context)
+    expressions = [step.snippet.code for step in steps if isinstance(step, Inline)]
+    pairs = set(zip(expressions, values, strict=True))
+    names = [f"{each.module}.{each.name}" for each in secret]
+    return Solved(with_values(nodes, values), pairs, proved, proof, sent, names)
+
+
+def _prove_in_browser(steps: list[Step], program: Program, page: str, context: Context) -> Proof:
+    running = [s for s in steps if isinstance(s, Given | Exercise) and runs_in_page(s)]
+    if not (tasks := [task_of(step) for step in running]):
+        return Proof()
+
+    def prove() -> Record[Proof]:
         context.say(f"prove   {page}: its code is new or changed")
         cells = []
         with start(program, context, Location(page)) as python:
-            for step, request in zip(running, requests, strict=True):
-                context.check_stop()
+            # Loading our own code is no part of the time that a cell may take.
+            modules = json.dumps(own_modules(program))
+            python.ask(target="labkit.proving:begin", argument=modules, least_seconds=60)
+            for step, task in zip(running, tasks, strict=True):
                 try:
-                    reply = python.call("labkit.proving:prove", request)
+                    proved = python.call("labkit.proving:prove", task, Proved)
                 except CourseError as error:  # Python ran out of time, or died.
                     cause = str(error).removeprefix(f"{page}: ")
                     raise CourseError(cause, step.node.where) from error
-                if failure := reply.get("failure"):
-                    advice = _ADVICE.get(failure["cause"].partition(":")[0])
-                    cause = f"{failure['cause']}\n{advice}" if advice else failure["cause"]
-                    raise CourseError(cause, _part(step, failure["part"]).where(failure["line"]))
-                cells.append(json.loads(reply["cell"]))
+                if fault := proved.fault:
+                    advice = _ADVICE.get(fault.cause.partition(":")[0])
+                    cause = f"{fault.cause}\n{advice}" if advice else fault.cause
+                    raise CourseError(cause, _part(step, fault.part).where(fault.line))
+                assert proved.cell
+                cells.append(proved.cell)
+                python.first_use_done()
+            imported = python.call("labkit.proving:imported", None, list[str])
             bundle = python.bundle()
-        content = json.dumps(cells).encode()
-        path = f"{FOLDER}/{hashed_name('lab.json', content)}"
-        stamps = {
-            cell["id"]: digest(cell["key"]["expected"], cell["key"]["tolerance"])[:12]
-            for cell in cells
-            if "key" in cell
-        }
-        data = {"launch": bundle.launch, "client": bundle.client, "cells": path, "stamps": stamps}
-        return Record(data, bundle.files | {path: context.cache.put(content)})
+        return Record(Proof(cells, bundle, imported), bundle.files)
 
-    key = digest("lab in browser", requests, program.key, of_tool("labs"))
-    return context.cache.remember(key, prove)
+    key = digest("lab in browser", tasks, program.key, of_tool())
+    return context.cache.remember(key, prove, Proof).data
 
 
-def keys_of(proof: Record, context: Context) -> dict[str, Any]:
-    """Each exercise's right and mistaken values."""
-    path = proof.data["cells"]
-    cells = json.loads(context.cache.read(proof.files[path])) if path else []
-    return {cell["id"]: cell["key"] for cell in cells if "key" in cell}
-
-
-def prove_as_notebook(
-    steps: list[Step], program: Program, proof: Record, page: str, context: Context
+def _inline_values(
+    steps: list[Step], program: Program, proof: Proof, page: str, context: Context
 ) -> list[str]:
-    """Plays the solved lab in an empty folder. Gives the values of its inline expressions."""
-    requests = [{"code": _part(step).code, "inline": isinstance(step, Inline)} for step in steps]
-
-    def prove() -> Record:
-        keys = keys_of(proof, context)
-        checked = [
-            {**request, "key": keys[step.id] if isinstance(step, Exercise) else None}
-            for step, request in zip(steps, requests, strict=True)
-        ]
-        reply = _play(checked, notebook_files(program), Location(page), context)
-        if failure := reply.get("failure"):
-            raise CourseError(
-                failure["cause"], _part(steps[failure["part"]]).where(failure["line"])
-            )
-        return Record(reply["values"])
-
-    parts = requests, program.key, proof.data["cells"], context.packages, of_tool("labs")
-    return context.cache.remember(digest("lab as notebook", parts), prove).data
+    """Plays the solved lab in an empty folder, in the build's own Python."""
+    keys = {cell.id: cell.key for cell in proof.cells}
+    plays = [
+        Play(_part(step).code, isinstance(step, Inline), keys.get(getattr(step, "id", "")))
+        for step in steps
+    ]
+    proved = _play(plays, program, Location(page), context)
+    if fault := proved.fault:
+        raise CourseError(fault.cause, _part(steps[int(fault.part)]).where(fault.line))
+    return proved.values
 
 
-def _request(step: Given | Exercise) -> dict[str, Any]:
-    request: dict[str, Any] = {"id": step.id, "code": _part(step).code}
-    if isinstance(step, Exercise):
-        request |= {"number": step.number, "checks": step.checks, "tolerance": step.tolerance}
-        request["starter"] = step.starter.code
-        request["mistakes"] = [mistake.snippet.code for mistake in step.mistakes]
-    return request
+def refuse_telling_values(
+    steps: list[Step], solved: set[tuple[str, str]], program: Program, context: Context
+) -> None:
+    """An assignment's prose may show only what is the same without the solutions in place.
+
+    `steps` are those that students see, and `solved` has each expression with its value.
+    """
+    if not (inlines := [step.snippet for step in steps if isinstance(step, Inline)]):
+        return
+    unsolved = [step for step in steps if not isinstance(step, Exercise)]
+    plays = [
+        Play(step.snippet.code, inline=True)
+        if isinstance(step, Inline)
+        else Play(step.snippet.code, may_fail=True)
+        for step in unsolved
+    ]
+    proved = _play(plays, program, inlines[0].where(), context)
+    pairs = zip(inlines, proved.values, strict=False)
+    telling = [snippet for snippet, value in pairs if (snippet.code, value) not in solved]
+    for snippet in [unsolved[int(proved.fault.part)].snippet] if proved.fault else telling:
+        raise CourseError(
+            f"`{snippet.code}` depends on a solution, so it would give an answer of this "
+            "assignment away. Move the sentence into an .explanation or a .solution.",
+            snippet.where(),
+        )
+
+
+def task_of(step: Given | Exercise) -> Task:
+    if isinstance(step, Given):
+        return Task(step.id, step.snippet.code)
+    mistakes = [mistake.snippet.code for mistake in step.mistakes]
+    solution, starter = step.solution.code, step.starter.code
+    return Task(step.id, solution, step.number, step.checks, step.tolerance, starter, mistakes)
 
 
 def _part(step: Step, part: str | int = "code") -> Snippet:
@@ -118,41 +176,33 @@ def _part(step: Step, part: str | int = "code") -> Snippet:
     return {"code": step.solution, "starter": step.starter, "exercise": fence}[part]
 
 
-def _play(
-    steps: list[dict[str, Any]], files: dict[str, bytes], where: Location, context: Context
-) -> dict[str, Any]:
+def _play(plays: list[Play], program: Program, where: Location, context: Context) -> Proved:
+    request = msgspec.json.encode(plays)
+    key = digest("lab played", request.decode(), program.key, context.packages)
+    if record := context.cache.load(key, Proved):
+        return record.data
     with tempfile.TemporaryDirectory(prefix="course-lab-") as temporary:
-        folder, exchange = Path(temporary, "lab"), Path(temporary, "steps.json")
-        for path, content in files.items():
+        folder, reply = Path(temporary, "lab"), Path(temporary, "reply.json")
+        for path, content in notebook_files(program).items():
             write_whole(folder / path, content)
-        exchange.write_text(json.dumps(steps), encoding="utf-8")
-        variables = {"PYTHONPATH": str(folder / "code"), "PYTHONHASHSEED": "0", "MPLBACKEND": "agg"}
-        with (log := Path(temporary, "log")).open("wb") as output:
-            process = subprocess.Popen(
-                [sys.executable, "-m", "labkit.proving", str(exchange)],
-                cwd=folder,
-                env={**os.environ, **variables},
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
+        paths = os.pathsep.join(map(str, [folder / "code", *native_folders(program, context)]))
+        variables = {"PYTHONPATH": paths, "PYTHONHASHSEED": "0", "MPLBACKEND": "agg"}
+        try:
+            finished = run(
+                [sys.executable, "-m", "labkit.proving", reply],
+                stop=context.stop,
+                seconds=context.time_limit,
+                folder=folder,
+                environment=os.environ | variables,
+                given=request,
             )
-        _wait_for(process, where, context)
-        if not isinstance(reply := json.loads(exchange.read_bytes()), dict):
-            last_words = log.read_text("utf-8", errors="replace").strip()[-600:]
+        except TimedOut:
+            cause = f"The lab's notebook did not finish within {context.time_limit:g} seconds."
+            raise CourseError(cause, where) from None
+        if not reply.exists():
+            last_words = finished.log.strip()[-600:]
             raise CourseError(f"Python stopped in the lab's notebook. {last_words}", where)
-        return reply
-
-
-def _wait_for(process: subprocess.Popen[bytes], where: Location, context: Context) -> None:
-    deadline = time.monotonic() + context.time_limit
-    try:
-        while process.poll() is None:
-            context.check_stop()
-            if time.monotonic() > deadline:
-                cause = f"The lab's notebook did not finish within {context.time_limit:g} seconds."
-                raise CourseError(cause, where)
-            time.sleep(0.02)
-    finally:
-        if process.poll() is None:
-            kill_tree(process.pid)
-        process.wait()
+        proved = msgspec.json.decode(reply.read_bytes(), type=Proved)
+    if not proved.fault:
+        context.cache.save(key, Record(proved))
+    return proved

@@ -1,19 +1,37 @@
-"""Multiple-choice and numeric questions: a form in notes and slides, a worked question in print."""
+"""Reads a question: of choices, of a number or, in an assignment, with a written answer."""
 
 import re
 import textwrap
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import count
 from string import ascii_uppercase
 
 from coursesite.cache import digest
 from coursesite.errors import CourseError, Location
-from coursesite.labs.assets import Assets, saved_as
-from coursesite.labs.syntax import as_number, is_blank, read_tolerance
-from coursesite.labs.templates import Template, contained, div, paragraph
-from coursesite.reading.markdown import Div, Line, Node, Text, rewrite, to_markdown
+from coursesite.labs.attributes import (
+    as_number,
+    is_blank,
+    is_question,
+    read_points,
+    read_tolerance,
+    refuse_other_attributes,
+)
+from coursesite.labs.blocks import paragraph
+from coursesite.language import Words
+from coursesite.reading.markdown import Div, Line, Node, Text, rewrite, to_markdown, walk
 
 _ITEM = re.compile(r" {0,3}[-*+]\s+\[\s*([xX]?)\s*\](?:\s+(.*))?$")
+# Classes that we add, in an assignment.
+_GRADED, _KEYLESS, _SEVERAL = "course-graded", "course-keyless", "course-several"
+
+
+class Kind(StrEnum):
+    ONE = "radio"
+    SEVERAL = "checkbox"
+    NUMBER = "number"
+    WRITTEN = "written"
 
 
 @dataclass(frozen=True)
@@ -23,50 +41,109 @@ class Choice:
     feedback: list[Node]
     where: Location
 
+    @property
+    def value(self) -> str:
+        """Its name in a saved answer."""
+        return digest(self.text)[:8]
+
 
 @dataclass(frozen=True)
 class Question:
     name: str
-    """Without a name of its own, a question keeps its saved answer until it is reworded."""
+    kind: Kind
     prompt: list[Node]
     choices: list[Choice]
     explanation: list[Node]
     tolerance: float | None
-    """None for multiple choice."""
+    points: float
+    where: Location
+
+    @property
+    def has_key(self) -> bool:
+        return any(choice.right for choice in self.choices)
 
     def labelled(self) -> list[tuple[str, Choice]]:
         """Each choice with its letter, or a numeric one with its number."""
         numbers = [choice.text for choice in self.choices]
-        labels = ascii_uppercase if self.tolerance is None else numbers
+        labels = numbers if self.kind is Kind.NUMBER else ascii_uppercase
         return list(zip(labels, self.choices, strict=False))
 
-    def key(self) -> list[Node]:
+    def key(self, words: Words) -> list[Node]:
         """The answer and all feedback, for a reader who can't click."""
         right = ", ".join(label for label, choice in self.labelled() if choice.right)
-        nodes = [paragraph(f"**Answer: {right}**", self.choices[0].where)]
+        nodes = [paragraph(f"**{words('Answer: {answer}', answer=right)}**", self.where)]
         for label, choice in self.labelled():
             if choice.feedback:
-                lead = label if choice.right else f"Not {label}"
+                lead = label if choice.right else words("Not {choice}", choice=label)
                 nodes.append(paragraph(f"*{lead}:* {to_markdown(choice.feedback)}", choice.where))
-        return nodes
+        return nodes if self.has_key else []
+
+
+def read_questions(nodes: Iterable[Node]) -> list[Question]:
+    found: dict[str, Question] = {}
+    for question in (
+        read_question(n) for n in walk(nodes) if isinstance(n, Div) and is_question(n)
+    ):
+        if (first := found.setdefault(question.name, question)) is not question:
+            raise CourseError(f"This question repeats the one at {first.where}.", question.where)
+    return list(found.values())
 
 
 def read_question(block: Div) -> Question:
+    refuse_other_attributes(block, ["tolerance", "points"])
+    classes, tolerance = block.attributes.classes, read_tolerance(block)
+    prompt, choices, explanation = _parts(block)
+    if tolerance is not None:
+        kind = Kind.NUMBER
+    elif _SEVERAL in classes or sum(choice.right for choice in choices) > 1:
+        kind = Kind.SEVERAL
+    else:
+        kind = Kind.ONE if choices else Kind.WRITTEN
+    name = block.attributes.id or digest(to_markdown(block.children).split())[:10]
+    points = read_points(block)
+    question = Question(name, kind, prompt, choices, explanation, tolerance, points, block.where)
+    if is_blank(prompt):
+        raise CourseError("A question needs some text above its choices.", block.where)
+    if _KEYLESS not in classes and not (kind is Kind.WRITTEN and _GRADED in classes):
+        _validate(question, block.where)
+    return question
+
+
+def as_graded(nodes: Iterable[Node]) -> list[Node]:
+    """Allows written answers, and numbers unnamed questions: a digest would tell their keys."""
+    numbers = count(1)
+
+    def change(node: Node) -> list[Node] | None:
+        if not (isinstance(node, Div) and is_question(node)):
+            return None
+        number, old = next(numbers), node.attributes
+        new = replace(old, id=old.id or f"q{number}", classes=(*old.classes, _GRADED))
+        return [replace(node, attributes=new, children=tuple(rewrite(node.children, change)))]
+
+    return rewrite(nodes, change)
+
+
+def without_key(block: Div) -> Div:
+    """Only the prompt and the choices' texts are left."""
+    question = read_question(block)
+    shown = [] if question.kind is Kind.NUMBER else question.choices
+    items = tuple(Line(f"- [ ] {choice.text}", choice.where) for choice in shown)
+    marks = [_KEYLESS, _SEVERAL] if question.kind is Kind.SEVERAL else [_KEYLESS]
+    return replace(
+        block,
+        attributes=replace(block.attributes, classes=(*block.attributes.classes, *marks)),
+        children=(*question.prompt, *([Text(items)] if items else [])),
+    )
+
+
+def _parts(block: Div) -> tuple[list[Node], list[Choice], list[Node]]:
+    """The prompt, the choices and the explanation."""
     for index, node in enumerate(block.children):
         if isinstance(node, Text) and any(_ITEM.match(line.text) for line in node.lines):
             before, items, after = _split_list(node.lines)
-            question = Question(
-                block.attributes.id or digest(to_markdown(block.children).split())[:10],
-                [*block.children[:index], *before],
-                [_choice(lines) for lines in items],
-                [*after, *block.children[index + 1 :]],
-                read_tolerance(block),
-            )
-            _validate(question, block.where)
-            return question
-    raise CourseError(
-        "A question needs a list of choices: '- [x] right' and '- [ ] wrong'.", block.where
-    )
+            prompt, rest = block.children[:index], block.children[index + 1 :]
+            return [*prompt, *before], list(map(_choice, items)), [*after, *rest]
+    return list(block.children), [], []
 
 
 def _split_list(lines: tuple[Line, ...]) -> tuple[list[Node], list[list[Line]], list[Node]]:
@@ -98,8 +175,10 @@ def _choice(lines: list[Line]) -> Choice:
 
 def _validate(question: Question, where: Location) -> None:
     choices = question.choices
-    if is_blank(question.prompt):
-        raise CourseError("A question needs some text above its choices.", where)
+    if not choices:
+        raise CourseError(
+            "A question needs a list of choices: '- [x] right' and '- [ ] wrong'.", where
+        )
     if not any(choice.right for choice in choices):
         raise CourseError("No choice is marked as right. Start one with '- [x]'.", where)
     if len(choices) > len(ascii_uppercase):
@@ -137,63 +216,3 @@ def _validate_numbers(choices: list[Choice], tolerance: float) -> None:
             raise CourseError(
                 "This wrong number is within the tolerance of the right one.", choice.where
             )
-
-
-def with_forms(nodes: Iterable[Node], page: str, course_id: str, assets: Assets) -> list[Node]:
-    """Replaces each question."""
-    settings = {
-        "course": course_id,
-        "page": saved_as(page),
-        "styles": assets.address("questions.css", page),
-        "script": assets.address("questions.js", page),
-    }
-    seen: dict[str, Div] = {}
-
-    def change(node: Node) -> list[Node] | None:
-        if not isinstance(node, Div) or "question" not in map(str.lower, node.attributes.classes):
-            return None
-        question = read_question(node)
-        if (first := seen.setdefault(question.name, node)) is not node:
-            raise CourseError(f"This question repeats the one at {first.where}.", node.where)
-        return rewrite(_form(question, settings, node.where), change)
-
-    return rewrite(nodes, change)
-
-
-def _form(question: Question, settings: dict[str, str], where: Location) -> list[Node]:
-    html, typst = Template("question.html", where), Template("question.typ", where)
-    tolerance = "" if question.tolerance is None else f"{question.tolerance:g}"
-    nodes: list[Node] = [
-        html.block("open", name=question.name, tolerance=tolerance, **settings),
-        typst.block("open"),
-        *contained(question.prompt),
-        html.block("end"),
-    ]
-    if tolerance:
-        within = f" (to within {tolerance})" if question.tolerance else ""
-        nodes.append(html.block("number", within=within))
-    elif several := sum(choice.right for choice in question.choices) > 1:
-        nodes.append(paragraph("*Choose all that apply.*", where))
-    replies: list[Node] = []
-    for label, choice in question.labelled():
-        fields = {"value": digest(choice.text)[:8], "right": str(choice.right).lower()}
-        if tolerance:
-            text = f"{html.inline('target', **fields)} {choice.text} {html.inline('end-target')}"
-            replies.append(paragraph(text, choice.where))
-        else:
-            start = html.inline("choice", kind="checkbox" if several else "radio", **fields)
-            text = f"{start} **{label}.** {choice.text}"
-            nodes.append(paragraph(f"{text} {html.inline('end-choice')}", choice.where))
-        if choice.feedback:
-            replies += [html.block("reply", **fields), *choice.feedback, html.block("end")]
-    return [
-        *nodes,
-        html.block("controls"),
-        typst.block("key"),
-        div('{.content-visible when-format="html"}', replies, where),
-        div('{.content-visible when-format="typst"}', question.key(), where),
-        html.block("explanation"),
-        *contained(question.explanation),
-        html.block("close"),
-        typst.block("close"),
-    ]

@@ -1,23 +1,26 @@
 """Reads a lab's blocks into the steps that run: given cells, exercises and inline expressions."""
 
 import ast
-import math
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from difflib import get_close_matches
 from enum import StrEnum
 from itertools import count
 
-from coursesite.errors import CourseError, Location, did_you_mean
+from coursesite.errors import CourseError, Location
+from coursesite.labs.attributes import (
+    is_blank,
+    read_points,
+    read_tolerance,
+    refuse_other_attributes,
+    role_of,
+)
 from coursesite.reading.inline import fill_in, find_expressions
 from coursesite.reading.markdown import Code, Div, Line, Node, Text, rewrite, walk
-from coursesite.reading.yaml_file import parse_yaml
+from coursesite.reading.options import read_chunk
 
-ROLES = ("exercise", "hint", "mistake", "explanation", "solution", "notebook", "question")
 MAX_EXERCISES = 100
-_OPTION = re.compile(r"#\s?\| ?(.*)")
 _HEADING = re.compile(r"#{1,6}\s+(.*?)[\s#]*$")
 
 
@@ -68,6 +71,7 @@ class Exercise:
     title: str
     checks: list[str]
     tolerance: float | None
+    points: float
     before: list[Node]
     starter: Snippet
     after: list[Node]
@@ -115,19 +119,10 @@ def runs_in_page(step: Step) -> bool:
     )
 
 
-def role_of(node: Node) -> str | None:
-    for name in node.attributes.classes if isinstance(node, Div) else ():
-        if name.lower() in ROLES:
-            return name.lower()
-        if close := get_close_matches(name.lower(), ROLES, n=1, cutoff=0.85):
-            raise CourseError(f"Unknown block '.{name}'. Did you mean '.{close[0]}'?", node.where)
-    return None
-
-
 def inline_expressions(nodes: Iterable[Node]) -> Iterator[Inline]:
     for node in walk(nodes):
         if isinstance(node, Text):
-            for expression, offset in find_expressions("\n".join(n.text for n in node.lines)):
+            for expression, offset in find_expressions(node.source):
                 yield Inline(Snippet(expression, (node.lines[offset].where,)))
 
 
@@ -139,61 +134,28 @@ def with_values(nodes: Iterable[Node], values: Iterable[str]) -> list[Node]:
     def change(node: Node) -> list[Node] | None:
         if not isinstance(node, Text):
             return None
-        filled = fill_in("\n".join(line.text for line in node.lines), kinds).split("\n")
+        filled = fill_in(node.source, kinds).split("\n")
         pairs = zip(filled, node.lines, strict=False)
         return [Text(tuple(Line(text, line.where) for text, line in pairs))]
 
     return rewrite(nodes, change)
 
 
-def read_tolerance(div: Div, others: Iterable[str] = ()) -> float | None:
-    """A div's `tolerance`. Attributes other than that and `others` are refused."""
-    known = ["tolerance", *others]
-    for name in div.attributes.values:
-        if name not in known:
-            hint = did_you_mean(name, known) or f" It takes {' and '.join(known)}."
-            raise CourseError(f"This block has no attribute '{name}'.{hint}", div.where)
-    if (typed := div.attributes.values.get("tolerance")) is None:
-        return None
-    if (tolerance := as_number(typed)) is None or tolerance < 0:
-        raise CourseError(f"A tolerance is a number such as 0.01, not '{typed}'.", div.where)
-    return tolerance
-
-
-def as_number(text: str) -> float | None:
-    try:
-        number = float(text.replace("−", "-").replace("\\", ""))
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None
-
-
-def is_blank(nodes: Iterable[Node]) -> bool:
-    return all(isinstance(n, Text) and not any(x.text.strip() for x in n.lines) for n in nodes)
-
-
-def _is_python(node: Node) -> bool:
+def is_python(node: Node) -> bool:
     return isinstance(node, Code) and bool(re.match(r"\{?\s*\.?py(thon)?\b", node.info, re.I))
 
 
 def _snippet(blocks: list[Code]) -> Snippet:
     """The blocks' code, without their options."""
-    lines: list[Line] = []
-    for block in blocks:
-        pairs = zip(block.source.split("\n"), block.lines, strict=False)
-        lines += [Line(text, line.where) for text, line in pairs if not _OPTION.match(text)]
-    while lines and not lines[0].text.strip():
-        del lines[0]
+    lines = [line for block in blocks for line in read_chunk(block).lines]
     code = textwrap.dedent("\n".join(line.text for line in lines)).rstrip()
     return Snippet(code, tuple(line.where for line in lines) or (blocks[0].where,))
 
 
 def _given(node: Code, place: Place, cell_id: str) -> Given:
-    matches = map(_OPTION.match, node.source.split("\n"))
-    text = "\n".join(match[1] if match else "" for match in matches)
-    start = node.lines[0].where if node.lines else node.where
-    options = parse_yaml(text, start).mapping(["data", "include", "echo"])
-    if "include" in options and not options["include"].flag():
+    chunk = read_chunk(node, ["data", "include", "echo"])
+    options = chunk.options
+    if not chunk.flag("include", default=True):
         place = Place.BUILD
     if "data" in options and place == Place.BUILD:
         raise options["data"].error("Data go to students, so declare them in a cell of theirs.")
@@ -201,7 +163,7 @@ def _given(node: Code, place: Place, cell_id: str) -> Given:
         cell_id,
         _snippet([node]),
         place,
-        shown=place != Place.BUILD and ("echo" not in options or options["echo"].flag()),
+        shown=place != Place.BUILD and chunk.flag("echo", default=True),
         data=tuple(item.text() for item in options["data"].items()) if "data" in options else (),
         node=node,
     )
@@ -234,12 +196,14 @@ def _exercise(div: Div, number: int) -> Exercise:
         raise CourseError(cause, starters[1].where if starters else div.where)
     if len(parts["solution"]) != 1:
         raise CourseError("An exercise needs exactly one ::: {.solution} block.", div.where)
+    refuse_other_attributes(div, ["check", "tolerance", "points"])
     position = body.index(starters[0])
     return Exercise(
         id=div.attributes.id,
         number=number,
         title=title,
-        tolerance=read_tolerance(div, ["check"]),
+        tolerance=read_tolerance(div),
+        points=read_points(div),
         checks=_checks(div),
         before=body[:position],
         starter=_snippet(starters),
@@ -278,13 +242,13 @@ def _checks(div: Div) -> list[str]:
 
 
 def _code_of(part: Div) -> Snippet:
-    if not (blocks := [n for n in part.children if isinstance(n, Code) and _is_python(n)]):
+    if not (blocks := [n for n in part.children if isinstance(n, Code) and is_python(n)]):
         raise CourseError(f"A {role_of(part)} needs its code in a ```python block.", part.where)
     return _snippet(blocks)
 
 
 def _mistake(part: Div) -> Mistake:
-    message = [node for node in part.children if not _is_python(node)]
+    message = [node for node in part.children if not is_python(node)]
     if is_blank(message):
         raise CourseError("A mistake needs a message for the student, below its code.", part.where)
     return Mistake(_code_of(part), message)

@@ -20,11 +20,10 @@ def said():
 
 @pytest.fixture
 def expand(blocks, context, said):
-    def run(text, solutions=False, **changes):
+    def run(text, solutions=False, graded=False, **changes):
         changed = replace(context, say=said.append, **changes)
-        return expand_lab(
-            blocks(text), "labs/a.qmd", "A", changed, course_id="c", solutions=solutions
-        )
+        options = {"course_id": "c", "solutions": solutions, "graded": graded}
+        return expand_lab(blocks(text), "labs/a.qmd", "A", changed, **options)
 
     return run
 

@@ -2,7 +2,9 @@
 
 import json
 import shutil
+from pathlib import Path
 
+import nbformat
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -15,6 +17,7 @@ from labs.student import Cell, download_work
 
 LAB = (PACKAGE / "starter/labs/first-lab.qmd").read_text(encoding="utf-8")
 RIGHT = "fahrenheit = [1.8 * c + 32 for c in celsius]"
+LEAVE_OUT = "If a percentage is asked for, leave out the sign."
 MORE = """
 ::: {.exercise #warm check="warm"}
 ```{python}
@@ -51,6 +54,13 @@ cold = celsius.min()
 :::
 :::
 """
+SCHEDULE = """\
+timezone: UTC
+meetings:
+  - date: 2020-01-06
+    title: First
+    pages: [lectures/q.qmd, "labs/{}.qmd"]
+"""
 LECTURE = """\
 ---
 title: Questions
@@ -81,9 +91,10 @@ What is minus a quarter?
 """
 
 
-def build(root, lab):
+def build(root, lab, name="Première lab"):
     saved_on_windows = b"\xef\xbb\xbf" + lab.replace("\n", "\r\n").encode()
-    files = {"labs/Première lab.qmd": saved_on_windows, "lectures/q.qmd": LECTURE}
+    files = {f"labs/{name}.qmd": saved_on_windows, "lectures/q.qmd": LECTURE}
+    files["schedule.yml"] = SCHEDULE.format(name)
     support.built(support.make_course(root, files))
     return root / "_site"
 
@@ -120,6 +131,7 @@ def test_run_check_hints_and_errors(page, host):
     first, warm = Cell(page, "fahrenheit"), Cell(page, "warm")
     assert warm.code == 'warm = ...  # <b> & "{{< meta title >}}" `tick`'
     assert "fahrenheit is still ..." in first.check()
+    assert "Not yet" not in first.run() + first.result.inner_text()
     assert "Multiply first" in first.check("fahrenheit = 1.8 * (32 + celsius)")
     assert "Correct." in warm.check("warm = (fahrenheit > 60).sum()")  # Exercise 1 was skipped.
     assert "The warmest day reached 73.4 °F." in first.check(RIGHT)
@@ -148,12 +160,20 @@ def test_run_check_hints_and_errors(page, host):
         page.evaluate("quartoToggleColorScheme()")
 
 
+@pytest.mark.slow
 def test_an_endless_loop_or_a_flood_stops_and_loses_nothing(page, host):
     page.clock.install()
     page.goto(host.lab())
     cell, endless = Cell(page, "fahrenheit"), "print('started')\nwhile True: pass"
     assert page.evaluate("crossOriginIsolated") is False
-    assert "printed more than 20,000 characters" in cell.run("while True: print('flood')")
+    assert "printed over 20000 characters" in cell.run("while True: print('flood')")
+    waiting = Cell(page, "warm")
+    waiting.editor.fill("6 * 7")
+
+    def places():
+        return cell.box.get_by_role("button").evaluate_all("all => all.map(b => b.offsetLeft)")
+
+    at_rest = places()
     for end, told in [
         (lambda: cell.press("Stop"), "Stopped."),
         (lambda: page.clock.fast_forward(61_000), "Stopped after 60 seconds."),
@@ -161,30 +181,38 @@ def test_an_endless_loop_or_a_flood_stops_and_loses_nothing(page, host):
         cell.editor.fill(endless)
         cell.press("Run")
         cell.output.get_by_text("started").wait_for()
+        waiting.press("Run")
+        expect(waiting.box).to_contain_text("Waiting for another cell")
+        assert places() == at_rest
         end()
         cell.wait()
         assert cell.output.inner_text().startswith("started")
         assert told in cell.output.inner_text()
         assert cell.code == endless
+        waiting.wait()
+        assert waiting.output.inner_text().strip() == "42"
     assert "Correct." in cell.check(RIGHT)
 
 
+@pytest.mark.slow
 def test_the_keyboard_is_enough_and_a_failed_download_can_be_retried(page, host):
     without_python(page)
     page.goto(host.lab())
     cell = Cell(page, "fahrenheit")
-    assert "could not be downloaded" in cell.run()
+    assert "could not be downloaded" in Cell(page, "warm").run()
     page.context.unroute("**/*.wasm")
     page.get_by_role("textbox", name="Code for exercise 1").focus()
     page.keyboard.press("ControlOrMeta+A")
     page.keyboard.type(RIGHT)
     page.keyboard.press("Shift+Enter")
     cell.result.get_by_text("Correct.").wait_for()
+    assert page.locator(".lab-error").count() == 0
     page.keyboard.press("Escape")
     page.keyboard.press("Tab")
     expect(cell.box.get_by_role("button", name="Run")).to_be_focused()
 
 
+@pytest.mark.slow
 def test_work_survives_reset_reload_and_republishing_and_stays_in_its_course(
     page, host, built, tmp_path
 ):
@@ -198,7 +226,11 @@ def test_work_survives_reset_reload_and_republishing_and_stays_in_its_course(
     without_python(page)
     first.press("Reset")
     assert (first.code, first.state) == ("fahrenheit = ...\nfahrenheit", "open")
+    first.editor.fill("x")
+    first.press("Reset")
     page.reload()
+    first.press("Undo reset")
+    assert first.code == "x"
     first.press("Undo reset")
     assert (first.code, first.state, warm.state) == (RIGHT, "passed", "passed")
     expect(page.locator("#lab-count")).to_have_text("3 of 4 done")
@@ -208,12 +240,21 @@ def test_work_survives_reset_reload_and_republishing_and_stays_in_its_course(
 
     page.goto(host.lab("two"))
     assert (first.code, first.state) == ("fahrenheit = ...\nfahrenheit", "open")
+    page.get_by_role("button", name="Copy my work from /one/").click()
+    assert (first.code, first.state) == (RIGHT, "passed")
 
-    # The instructor rewords one exercise, changes another's answer, and drops a third.
+    page.goto(f"{host.url}one/index.html")
+    expect(page.locator(".course-schedule")).to_contain_text("A first lab (3 of 4 done)")
+
+    # The instructor renames the lab, rewords it, changes an answer, and drops an exercise.
     root = shutil.copytree(built.parent, tmp_path / "course")
-    reworded = LAB.replace("Change the unit", "Convert")
-    host.sites["one"] = build(root, reworded + MORE.replace("> 60", "> 70"))
-    page.goto(host.lab())
+    reworded = LAB.replace("Change the unit", "Convert").replace("The mean", "The average")
+    reworded = reworded.replace("#outlier", "")
+    (root / "labs/Première lab.qmd").unlink()
+    host.sites["one"] = build(root, reworded + MORE.replace("> 60", "> 70"), "renamed")
+    del host.sites["two"]
+    page.goto(f"{host.url}one/labs/renamed.html")
+    expect(page.get_by_role("radio", name="The average")).to_be_checked()
     assert (first.code, first.state, warm.code, warm.state) == (RIGHT, "passed", "warm = 4", "open")
     sources = [cell.source for cell in download_work(page).cells]
     assert RIGHT in sources
@@ -244,6 +285,54 @@ def test_tabs_agree_and_storage_that_fails_or_is_newer_costs_no_work(page, host)
     assert "warm = 3" in [each.source for each in download_work(page).cells]
 
 
+def test_answers_of_version_1_open_whole_after_a_move_and_on_another_computer(page, host, tmp_path):
+    without_python(page)
+    page.goto(f"{host.url}one/index.html")
+    stored = json.loads(Path(__file__).with_name("answers-version-1.json").read_bytes())
+    page.evaluate("all => Object.assign(localStorage, all)", stored)
+
+    def is_whole():
+        first, warm = Cell(page, "fahrenheit"), Cell(page, "warm")
+        expect(page.locator("#lab-count")).to_have_text("2 of 4 done")
+        expect(page.get_by_role("radio", name="The mean")).to_be_checked()
+        expect(page.get_by_text("First hint")).to_be_visible()
+        return (first.code, first.state, warm.code) == (RIGHT, "passed", "warm = 3")
+
+    page.goto(host.lab())  # They were saved under /before/, which is gone.
+    assert is_whole()
+    Cell(page, "cold").press("Undo reset")
+    assert Cell(page, "cold").code == "cold = 13"
+    nbformat.write(download_work(page), tmp_path / "mine.ipynb")
+
+    page.evaluate("localStorage.clear()")
+    page.reload()
+    Cell(page, "warm").editor.fill("warm = 'typed here'")
+    (tmp_path / "other.ipynb").write_text("%PDF")
+    for name, told in [("other", "not a notebook"), ("mine", "Answers loaded: 4")]:
+        page.locator("input[type=file]").set_input_files(tmp_path / f"{name}.ipynb")
+        expect(page.locator(".lab-notice")).to_contain_text(told)
+    assert is_whole()
+    Cell(page, "warm").press("Undo reset")
+    assert Cell(page, "warm").code == "warm = 'typed here'"
+
+
+def test_a_page_whose_files_are_gone_reloads_and_keeps_even_unstored_work(page, host):
+    without_python(page)
+    page.goto(host.lab())
+    page.evaluate("""() => {
+        const { setItem } = Storage.prototype;
+        Storage.prototype.setItem = function (...given) {
+            if (this === localStorage) throw new Error("full");
+            setItem.apply(this, given);
+        };
+    }""")
+    Cell(page, "warm").editor.fill("warm = 5")
+    page.route("**/programs/lab-*.json", lambda route: route.fulfill(status=404), times=2)
+    with page.expect_navigation():
+        Cell(page, "warm").press("Run")
+    assert Cell(page, "warm").code == "warm = 5"
+
+
 @pytest.mark.parametrize("name", ["q.html", "q-slides.html#/choose"])
 def test_a_lectures_questions_are_marked_without_python(page, host, name):
     requested = []
@@ -262,7 +351,8 @@ def test_a_lectures_questions_are_marked_without_python(page, host, name):
     boxes.nth(2).check()
     assert submit(primes) == ["Not quite.", "It is even."]
     primes.get_by_role("button", name="Show the answer").click()
-    assert submit(primes) == ["Correct.", "Only these two."]
+    assert submit(primes) == ["This is the answer.", "Only these two."]
+    assert primes.get_attribute("data-state") == "revealed"
 
     page.goto(page.url.replace("choose", "count"))
     quarter = page.locator("#question-quarter")
@@ -270,7 +360,9 @@ def test_a_lectures_questions_are_marked_without_python(page, host, name):
         ("a lot", ["Type a number, such as 0.25."]),
         (".25", ["Not quite.", "Mind the sign."]),
         ("-0.27", ["Not quite."]),
-        *((right, ["Correct."]) for right in ("-0.26", "−0,25", "-1/4")),
+        ("-0.25%", [f"Not quite. -0.25% is read as -0.0025. {LEAVE_OUT}"]),
+        ("1,250", ["Not quite. 1,250 is read as 1250. For decimals, use a point."]),
+        *((right, ["Correct."]) for right in ("-0.26", "−0,25", "-1/4", "-25%")),
     ]:
         quarter.get_by_role("textbox").fill(typed)
         assert submit(quarter) == told

@@ -4,10 +4,12 @@ import re
 import pytest
 
 from coursesite.errors import CourseError
-from coursesite.labs import expand_questions
-from coursesite.labs.questions import read_question
+from coursesite.labs import without_keys
+from coursesite.labs.questions import read_question, read_questions
 from coursesite.labs.syntax import Inline, Place, read_lab, with_values
 from coursesite.reading.markdown import to_markdown
+
+pytestmark = pytest.mark.unit
 
 
 def test_an_exercise_is_read_with_its_lines(blocks, exercise):
@@ -46,6 +48,7 @@ def test_options_and_notebook_parts_decide_where_a_cell_runs(blocks):
         ('check="x"', 'check="x +"', ":1: An exercise needs the Python expressions"),
         ('check="x"', 'chek="x"', ":1: This block has no attribute 'chek'. Did you mean 'check'?"),
         ('check="x"', 'check="x" tolerance=wide', ":1: A tolerance is a number"),
+        ('check="x"', 'check="x" points=-1', ":1: Points are a number"),
         (".exercise", ".excercise", ":1: Unknown block '.excercise'. Did you mean '.exercise'?"),
         (".mistake", ".mistakes", ":10: Unknown block '.mistakes'"),
         (".solution", ".hint", ":1: An exercise needs exactly one ::: {.solution}"),
@@ -79,7 +82,7 @@ def test_inline_values_go_in_as_text_and_in_order(blocks, exercise):
     assert r"\<b\>\*" in filled
 
 
-def test_shuffled_lines_are_read_or_refused_but_never_crash(blocks, exercise, context):
+def test_shuffled_lines_are_read_or_refused_but_never_crash(blocks, exercise):
     question = "::: {.question}\nWhy?\n- [x] a\n  > b\n- [ ] c\n\nd\n:::\n"
     lines = (exercise(mistakes=["x = 2"], more=f"### Title\n{question}") + question[:-7]).split(
         "\n"
@@ -92,7 +95,8 @@ def test_shuffled_lines_are_read_or_refused_but_never_crash(blocks, exercise, co
         try:
             nodes = blocks("\n".join(changed))
             read_lab(nodes)
-            expand_questions(nodes, "a.qmd", context, course_id="c")
+            read_questions(nodes)
+            read_questions(without_keys(nodes))
             outcomes.add("read")
         except CourseError as error:
             assert re.match(r"labs/a\.qmd:\d+: ", str(error))
@@ -143,7 +147,7 @@ def test_choices_are_read_back_however_the_list_is_typed(blocks):
         ),
     ],
 )
-def test_a_faulty_question_is_refused(blocks, context, attributes, body, error):
+def test_a_faulty_question_is_refused(blocks, attributes, body, error):
     nodes = blocks(f"::: {{.question {attributes}}}\n{body}\n:::")
     with pytest.raises(CourseError, match=error):
-        expand_questions(nodes, "lectures/a.qmd", context, course_id="c")
+        read_questions(nodes)

@@ -1,20 +1,22 @@
-// A cell that can be run and stopped. Whatever Python sends is shown as text or as an image.
+// A cell that can be run and stopped.
 
-import { run, stop } from "./python.js";
+import { words } from "../../language/words.js";
+import { element, setText, showPiece } from "./output.js";
+import { run } from "./python.js";
 
 export class Cell {
-  #running = false;
+  #running;
 
-  /** `answers()` gives the code of every exercise that has passed. */
-  constructor(element, answers) {
-    Object.assign(this, { element, answers, id: element.dataset.cell });
+  /** `answers()` gives the code of the exercises whose names a later cell may use. */
+  constructor(box, answers) {
+    Object.assign(this, { box, answers, id: box.dataset.cell });
     this.output = this.find(".lab-output");
     this.on("run", () => this.run());
-    this.on("stop", () => stop());
+    this.on("stop", () => this.#running?.abort(new Error(words("Stopped. Your code is still here."))));
   }
 
   find(selector) {
-    return this.element.querySelector(selector);
+    return this.box.querySelector(selector);
   }
 
   button(action) {
@@ -22,51 +24,56 @@ export class Cell {
   }
 
   on(action, react) {
-    this.button(action).addEventListener("click", react);
-    this.button(action).disabled = false;
+    this.button(action)?.addEventListener("click", react);
+    this.button(action)?.removeAttribute("disabled");
   }
 
-  /** Resolves to Python's result, or to nothing if this cell is running already. */
+  /** Resolves to Python's outcome, or to nothing if it was stopped or is running already. */
   async run({ code, check = false } = {}) {
     if (this.#running) return null;
-    const activity = this.find(".lab-activity");
     this.output.replaceChildren();
-    this.#setRunning(true);
+    this.#setRunning(new AbortController());
+    const { signal } = this.#running;
+    let hasRun = false;
     const listener = {
-      onloading: (share) => (activity.textContent = `Loading Python, ${25 * Math.floor(4 * share)}%`),
-      onrunning: () => (activity.textContent = "Running"),
-      onoutput: (piece) => this.#show(piece),
+      onwaiting: () => this.tell(words("Waiting for another cell to finish")),
+      onloading: (share) => this.tell(words("Loading Python"), share),
+      onrunning: () => {
+        hasRun = true;
+        this.tell(words("Running"));
+      },
+      onoutput: (piece) => showPiece(this.output, piece),
     };
-    const result = await run({ cell: this.id, code, check, answers: this.answers() }, listener).catch(
-      (error) => ({ error: { text: error.message }, interrupted: true }),
-    );
-    if (result.error) this.#block("lab-error").append(result.error.text);
-    activity.textContent = check || this.output.hasChildNodes() ? "" : "Done, with no output";
-    this.#setRunning(false);
-    return result;
+    const request = { cell: this.id, code, check, answers: this.answers() };
+    const outcome = await run(request, listener, signal).catch((error) => {
+      this.#showError(error.message, hasRun ? "lab-error" : "lab-error lab-unloaded");
+    });
+    if (outcome) {
+      for (const outdated of document.querySelectorAll(".lab-unloaded")) outdated.remove();
+      if (outcome.error) this.#showError(outcome.error.text, "lab-error");
+      this.output.append(...outcome.notes.map((note) => setText(element("p", { className: "lab-note" }), note)));
+    }
+    this.tell(check || this.output.hasChildNodes() ? "" : words("Done, with no output"));
+    this.#setRunning(undefined);
+    return outcome;
+  }
+
+  /** With a `share`, a bar shows how much has been downloaded. */
+  tell(text, share) {
+    setText(this.find(".lab-activity"), text);
+    Object.assign(this.find(".lab-status progress"), { hidden: share === undefined, value: share ?? 0 });
   }
 
   #setRunning(running) {
     this.#running = running;
-    this.output.setAttribute("aria-busy", running);
-    // Not `disabled`, which would drop the keyboard's focus.
-    for (const action of ["run", "check"]) this.button(action)?.setAttribute("aria-disabled", running);
+    this.output.setAttribute("aria-busy", Boolean(running));
+    // Not `disabled`, which would drop the keyboard's focus, nor `hidden`, which would move buttons.
+    for (const action of ["run", "check"]) this.button(action)?.setAttribute("aria-disabled", Boolean(running));
+    this.button("stop").setAttribute("aria-disabled", !running);
     if (!running && document.activeElement === this.button("stop")) this.button("run").focus();
-    this.button("stop").hidden = !running;
   }
 
-  #block(className) {
-    const block = Object.assign(document.createElement("pre"), { className, tabIndex: 0 });
-    return this.output.appendChild(block);
-  }
-
-  #show({ text, svg, description }) {
-    const last = this.output.lastElementChild;
-    if (svg) {
-      const src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
-      this.output.append(Object.assign(new Image(), { src, alt: description }));
-    } else {
-      (last?.className === "lab-text" ? last : this.#block("lab-text")).append(text);
-    }
+  #showError(text, className) {
+    this.output.append(element("pre", { className, tabIndex: 0 }, text));
   }
 }

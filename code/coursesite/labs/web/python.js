@@ -1,31 +1,33 @@
 // The page's one interpreter. It starts as soon as this file arrives, and again after a stop.
 
-const TIME_LIMIT_SECONDS = 60;
-const settings = document.getElementById("lab-python").dataset;
-const listeners = new Map();
-let current;
+import { words } from "../../language/words.js";
+import { reloadIfGone } from "../../runtime/browser/outdated.js";
 
-async function download(address) {
+const TIME_LIMIT_SECONDS = 60;
+const settings = document.getElementById("lab-python")?.dataset;
+let current = settings && start();
+let listener;
+let lastInLine = Promise.resolve();
+let inLine = 0;
+
+export async function download(address) {
   const response = await fetch(address).catch(() => null);
   if (response?.ok) return response.text();
-  throw new Error("The lab could not be downloaded. Check your connection, or reload the page.");
+  await reloadIfGone(address);
+  throw new Error(words("The lab could not be downloaded. Check your connection, and try again."));
 }
 
 function start() {
-  const session = { ready: false, ended: false };
-  const stopped = new Promise((_, reject) => {
-    session.stop = (reason) => {
-      session.ended = true;
-      session.python?.terminate(reason);
-      reject(reason);
-    };
-  });
+  const session = { ready: false, share: 0 };
   async function load() {
-    const { Python } = await import(new URL(settings.client, document.baseURI));
-    if (session.ended) return null;
+    const { Python } = await import(new URL(settings.client, document.baseURI)).catch(async () => {
+      await download(settings.client);
+      // A browser does not ask again for a module that has failed.
+      return import(new URL(`${settings.client}?${Date.now()}`, document.baseURI));
+    });
     session.python = new Python({
-      onprogress: (share) => listeners.forEach((listener) => listener.onloading(share)),
-      onmessage: ({ cell, ...piece }) => listeners.get(cell)?.onoutput(piece),
+      onprogress: (share) => listener?.onprogress((session.share = share)),
+      onmessage: (piece) => listener?.onoutput(piece),
     });
     const launch = JSON.parse(settings.launch);
     const [program, cells] = await Promise.all([session.python.load(launch), download(settings.cells)]);
@@ -33,35 +35,65 @@ function start() {
     session.ready = true;
     return program;
   }
-  session.program = Promise.race([load(), stopped]);
+  session.program = load();
   // Nobody may be waiting yet. The next Run tries again, and reports a second failure.
-  session.program.catch(session.stop);
+  session.program.catch((error) => {
+    session.failed = true;
+    session.python?.terminate(error);
+  });
   return session;
 }
 
-/** Resolves to what labkit.session.run gives. Rejects when Python is stopped or can't start. */
-export async function run(request, listener) {
-  if (current.ended || current.python?.ended) current = start();
-  const session = current;
-  let timer;
-  listeners.set(request.cell, listener);
-  try {
-    if (!session.ready) listener.onloading(0);
-    const program = await session.program;
-    listener.onrunning();
-    const tooLong = `Stopped after ${TIME_LIMIT_SECONDS} seconds. Is there an endless loop?`;
-    timer = setTimeout(() => stop(tooLong), TIME_LIMIT_SECONDS * 1000);
-    return await program.call("labkit.page:run", request);
-  } finally {
-    clearTimeout(timer);
-    listeners.delete(request.cell);
-  }
-}
-
 /** Ends the worker, which needs none of the headers that an interrupt would. */
-export function stop(message = "Stopped.") {
-  current.stop(new Error(`${message} Your code is still here.`));
+function restart(reason) {
+  current.python.terminate(reason);
   current = start();
 }
 
-current = start();
+const aborted = (signal) =>
+  new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+
+async function runNow(request, cell, signal) {
+  signal.throwIfAborted();
+  if (current.failed || current.python?.ended) current = start();
+  const tooLong = words("Stopped after {seconds} seconds. Is there an endless loop? Your code is still here.", {
+    seconds: TIME_LIMIT_SECONDS,
+  });
+  const stop = () => restart(signal.reason);
+  let timer;
+  function startClock() {
+    clearTimeout(timer);
+    timer = setTimeout(() => restart(new Error(tooLong)), TIME_LIMIT_SECONDS * 1000);
+  }
+  listener = {
+    onoutput: cell.onoutput,
+    onprogress(share) {
+      if (timer) startClock(); // The download of a package is not her code's time.
+      if (timer && share >= 1) cell.onrunning();
+      else cell.onloading(share);
+    },
+  };
+  try {
+    if (!current.ready) cell.onloading(current.share);
+    const program = await Promise.race([current.program, aborted(signal)]);
+    cell.onrunning();
+    startClock();
+    signal.addEventListener("abort", stop);
+    return await program.call("labkit.page:run", request);
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", stop);
+    listener = undefined;
+  }
+}
+
+/**
+ * Resolves to a labkit.cells.Outcome. Rejects when `signal` stops it, or Python can't start.
+ * Cells take turns, and the end of one does not touch those that wait.
+ */
+export function run(request, cell, signal) {
+  if (inLine++) cell.onwaiting();
+  const turn = lastInLine.then(() => runNow(request, cell, signal)).finally(() => inLine--);
+  lastInLine = turn.catch(() => {});
+  return Promise.race([turn, aborted(signal)]);
+}

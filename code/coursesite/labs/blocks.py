@@ -1,25 +1,15 @@
-"""Fills in the pieces of HTML and Typst in `web/`, which Markdown blocks go between."""
+"""Markdown blocks that we write, and the pieces of HTML and Typst in `web/` that go between."""
 
-import re
-import string
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from html import escape
 from pathlib import Path
 
 from coursesite.errors import Location
+from coursesite.language import Words
 from coursesite.reading.markdown import Attributes, Code, Div, Line, Node, Text, raw
+from coursesite.tools.templates import fill_macro
 
 WEB = Path(__file__).parent / "web"
-_PART = re.compile(r"^(?:<!--|//) part: ([\w-]+).*\n", re.MULTILINE)
-
-
-@cache
-def _parts(file: str) -> dict[str, string.Template]:
-    _, *pieces = _PART.split((WEB / file).read_text(encoding="utf-8"))
-    texts = (string.Template(text.strip()) for text in pieces[1::2])
-    return dict(zip(pieces[::2], texts, strict=True))
 
 
 def paragraph(markdown: str, where: Location) -> Node:
@@ -40,25 +30,31 @@ def contained(nodes: Sequence[Node]) -> list[Node]:
     return list(nodes)
 
 
+def worth(points: float, words: Words) -> str:
+    return words("1 point") if points == 1 else words("{points} points", points=f"{points:g}")
+
+
 @dataclass(frozen=True)
-class Template:
+class Pieces:
+    """The macros of a template, as raw Markdown."""
+
     file: str
     where: Location
+    words: Words
 
     @property
     def format_name(self) -> str:
         return "html" if self.file.endswith(".html") else "typst"
 
-    def text(self, part: str, **values: object) -> str:
-        # Entities keep braces from being read as shortcodes, and backticks as code.
-        safe = {
-            name: re.sub(r"[{`\n]", lambda sign: f"&#{ord(sign[0])};", escape(str(value)))
-            for name, value in values.items()
-        }
-        return _parts(self.file)[part].substitute(safe)
+    def text(self, macro: str, **values: object) -> str:
+        return fill_macro(WEB / self.file, macro, words=self.words, **values)
 
-    def block(self, part: str, **values: object) -> Code:
-        return raw(self.text(part, **values), self.format_name, self.where)
+    def block(self, macro: str, **values: object) -> Code:
+        return raw(self.text(macro, **values), self.format_name, self.where)
 
-    def inline(self, part: str, **values: object) -> str:
-        return f"`{self.text(part, **values)}`{{={self.format_name}}}"
+    def inline(self, macro: str, **values: object) -> str:
+        return f"`{self.text(macro, **values)}`{{={self.format_name}}}"
+
+    def around(self, macro: str, nodes: Sequence[Node], **values: object) -> list[Node]:
+        """`macro` opens one div."""
+        return [self.block(macro, **values), *contained(nodes), raw("</div>", "html", self.where)]
