@@ -1,8 +1,9 @@
 """Inline expressions, `{python} x`, in prose and in maths."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+INLINE_CODE = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)")
 _SPAN = re.compile(r"(``+).+?\1|`\{python\}\s+(?P<expression>[^`]+)`|`[^`\n]*`")
 _CODE = (
     r"^[ \t>]*(?P<fence>`{3,}(?=[^`\n]*\n)|~{3,}).*?\n[ \t>]*(?P=fence)[`~]*[ \t]*$"
@@ -11,7 +12,7 @@ _CODE = (
 # Pandoc's rule: no space inside the dollars of inline maths, and no digit after them.
 _MATHS = (
     r"\$\$(?:(?!\n[ \t]*\n).)+?\$\$|\$(?=\S)(?:\\.|(?!\n\s*\n)[^$\\])++(?<=\S)\$(?!\d)"
-    r"|\\begin\{(?P<name>\w+\*?)\}.+?\\end\{(?P=name)\}"
+    r"|\\begin\{(?P<name>\w+\*?)\}(?:(?!\\begin\{(?P=name)\}).)+?\\end\{(?P=name)\}"
 )
 VERBATIM = re.compile(rf"(?P<code>{_CODE})|(?P<maths>{_MATHS})|\\.", re.DOTALL | re.MULTILINE)
 _PIECE = re.compile(
@@ -30,6 +31,15 @@ def masked(text: str) -> str:
         return "\n".join("x" * len(line) for line in match[0].split("\n"))
 
     return VERBATIM.sub(mask, text) if re.search(r"[`$\\]|~~~", text) else text
+
+
+def replaced(text: str, changes: Iterable[tuple[re.Match[str], str]]) -> str:
+    """The text with new parts in the places of matches, in order, that were found in its mask."""
+    parts, position = [], 0
+    for match, new in changes:
+        parts += [text[position : match.start()], new]
+        position = match.end()
+    return "".join(parts) + text[position:]
 
 
 def find_expressions(text: str) -> Iterator[tuple[str, int]]:

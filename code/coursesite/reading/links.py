@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from coursesite.reading.inline import masked
 
 _TARGET = r"""(?P<target><[^<>\n]*>|(?:[^()\s]|\([^()\n]*\)|[ \t]+(?![\s"')]))*+)"""
-_TITLE = r"""(?:\s+(?P<title>"(?:\\.|[^"\\]|"(?!\s*(?:\)|$)))*+"|'[^']*'))?"""
+_TITLE = r"""(?:\s+(?P<title>"(?:\\.|[^"\\]|"(?!\s*(?:\)|$))){0,999}+"|'[^']*'))?"""
 _ATTRIBUTES = r"""(?P<attributes>\{(?:"[^"]*"|[^{}])*+\})?"""
 _INLINE = re.compile(rf"\(\s*{_TARGET}{_TITLE}\s*\){_ATTRIBUTES}")
 _REFERENCE = re.compile(r"\[([^\[\]]*)\]")

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from coursesite.errors import CourseError, Location
-from coursesite.reading.inline import VERBATIM, masked
+from coursesite.reading.inline import VERBATIM, masked, replaced
 from coursesite.reading.markdown import Line, numbered
 from coursesite.reading.text import read_text
 
@@ -109,14 +109,16 @@ def _starts_block(above: str, text: str, below: str, in_list: bool) -> bool:
 def _with_tight_maths(source: str) -> str:
     """Jupyter allows spaces inside the dollars, and blank lines in displayed maths."""
     without_code = VERBATIM.sub(lambda m: "x" * len(m[0]) if m["code"] else m[0], source)
-    for match in reversed(list(_DOLLARS.finditer(without_code))):
+
+    def tight(match: re.Match[str]) -> str:
         maths = source[match.start() : match.end()]
         if maths.startswith("$$"):
-            maths = re.sub(r"\n[ \t]*(?=\n)", f"\n{_GONE}", maths)
-        elif match[1] and "\n" not in maths and not _is_prices(match[1]):
-            maths = "$" + re.sub(r"^ +|(?<!\\) +$", "", maths[1:-1]) + "$"
-        source = source[: match.start()] + maths + source[match.end() :]
-    return source
+            return re.sub(r"\n[ \t]*(?=\n)", f"\n{_GONE}", maths)
+        if match[1] and "\n" not in maths and not _is_prices(match[1]):
+            return "$" + re.sub(r"^ +|(?<!\\) +$", "", maths[1:-1]) + "$"
+        return maths
+
+    return replaced(source, ((match, tight(match)) for match in _DOLLARS.finditer(without_code)))
 
 
 def _is_prices(between_dollars: str) -> bool:
@@ -132,9 +134,9 @@ def _with_plain_backslashes(source: str) -> str:
     prose = re.sub(
         rf"(?m)^.*{_TEX_FOR_QUARTO.pattern}.*|^(    |\t).*", lambda m: "x" * len(m[0]), prose
     )
-    for match in reversed(list(re.finditer(r"\\\\|\\(?=[A-Za-z])", prose))):
-        source = source[: match.start()] + "\\\\" + source[match.end() :]
-    return source
+    return replaced(
+        source, ((match, "\\\\") for match in re.finditer(r"\\\\|\\(?=[A-Za-z])", prose))
+    )
 
 
 def _with_attachments(source: str, attachments: dict[str, Any]) -> str:

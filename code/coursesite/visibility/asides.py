@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from coursesite.errors import CourseError
-from coursesite.reading.inline import VERBATIM, masked
+from coursesite.reading.inline import VERBATIM, masked, replaced
 from coursesite.reading.markdown import (
     Code,
     Div,
@@ -36,13 +36,11 @@ def without_note_attributes(nodes: Iterable[Node], cuts: list[Cut]) -> list[Node
         source = text.source
         if "notes" not in source.lower():
             return text
-        for group in reversed(
-            list(_ATTRIBUTES.finditer(masked(source) if is_markdown else source))
-        ):
-            for match in reversed(list(_NOTES.finditer(source, *group.span()))):
-                if match["notes"]:
-                    cuts.append(Cut("data-notes", text.place(match.start()), plain=True))
-                    source = source[: match.start()] + _gone(match[0]) + source[match.end() :]
+        groups = _ATTRIBUTES.finditer(masked(source) if is_markdown else source)
+        values = (match for group in groups for match in _NOTES.finditer(source, *group.span()))
+        notes = [match for match in values if match["notes"]]
+        cuts.extend(Cut("data-notes", text.place(match.start()), plain=True) for match in notes)
+        source = replaced(source, ((match, _gone(match[0])) for match in notes))
         return _rejoined(text, source)
 
     def change(node: Node) -> list[Node] | None:

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from coursesite.errors import CourseError, Location
+from coursesite.reading.fences import refuse
 from coursesite.reading.footnotes import without_uncited
-from coursesite.reading.markdown import Div, Line, Node, Text, parse, refuse, walk
+from coursesite.reading.markdown import Div, Line, Node, Text, parse, walk
 from coursesite.visibility.asides import with_aside_notes, without_comments, without_note_attributes
 from coursesite.visibility.markers import Markers
 from coursesite.visibility.passages import (
     NOTES,
+    ORDINARY,
     SOLUTION,
     Cut,
     div_kind,
@@ -69,7 +71,8 @@ def _forgive(warn: Warn, cause: str, where: Location, affected: list[Node]) -> N
         blocks = [node] if node.where == where else walk([node])
         in_doubt |= {div_kind(block) for block in blocks if isinstance(block, Div)}
         if isinstance(node, Text) and node.where == where:
-            in_doubt |= set(map(kind_of, re.findall(r"[\w-]+", node.lines[0].text)))
+            words = set(re.findall(r"[\w-]+", node.lines[0].text.lower()))
+            in_doubt |= set(map(kind_of, words.difference(ORDINARY)))
         elif isinstance(node, Text) and _has_heading(node):
             in_doubt.discard(NOTES)
     if in_doubt - {None}:

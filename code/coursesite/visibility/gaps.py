@@ -11,6 +11,7 @@ from coursesite.visibility.passages import SOLUTION
 from coursesite.visibility.regions import MARKER, PROMPT, TESTS, region_kind, unmatched
 
 _LINE_MARKER = re.compile(r"\s*#+ ?(?:SOLUTION(?P<silent> NO PROMPT)?|(?P<seed>SEED))\s*$")
+_IGNORED = re.compile(r"# ?IGNORE\s*$")
 _CELL_MARKER = re.compile(r"#+ ?(HIDDEN|IGNORE)\s*$|## ?(?i:hidden test|ignore) ?##\s*$")
 MAY_BE_MARKED = re.compile(r"(?i:begin|end) +\w|SOLUTION|SEED|(?i:hidden|ignore)")
 
@@ -35,7 +36,7 @@ def cut_code(lines: Sequence[Line], *, solutions: bool, tests: bool) -> Gapped:
     for line in lines if solutions else _without_marked_lines(lines, markers):
         visible = all(shown[kind] for _, kind in opened)
         if not (marker := MARKER.match(line.text)):
-            if visible:
+            if visible and (tests or not _IGNORED.search(line.text)):
                 kept.append(Line(_LINE_MARKER.sub("", line.text), line.where))
         elif marker["edge"].upper() == "BEGIN":
             opened.append((line, kind := region_kind(marker)))
@@ -48,7 +49,8 @@ def cut_code(lines: Sequence[Line], *, solutions: bool, tests: bool) -> Gapped:
             raise unmatched(line)
     if opened:
         raise unmatched(opened[-1][0])
-    return Gapped(kept, markers, has_gap or any(_LINE_MARKER.search(x.text) for x in markers))
+    in_lines = (_LINE_MARKER.search(line.text) for line in markers)
+    return Gapped(kept, markers, has_gap or any(m and not m["seed"] for m in in_lines))
 
 
 def _without_marked_lines(lines: Sequence[Line], markers: list[Line]) -> list[Line]:
@@ -59,7 +61,9 @@ def _without_marked_lines(lines: Sequence[Line], markers: list[Line]) -> list[Li
             continue
         markers.append(line)
         first, last, start = _statement_at(lines, index)
-        if marker.start() == 0:
+        if marker["seed"]:
+            first = last = index
+        elif marker.start() == 0:
             first, last, start = index, len(lines) - 1, ""
         for number in range(first, last + 1):
             result[number] = lines[number] if MARKER.match(lines[number].text) else None

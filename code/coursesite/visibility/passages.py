@@ -11,8 +11,8 @@ from difflib import SequenceMatcher
 from functools import cache
 
 from coursesite.errors import CourseError, Location
+from coursesite.reading.inline import INLINE_CODE
 from coursesite.reading.markdown import (
-    INLINE_CODE,
     Attributes,
     Code,
     Div,
@@ -29,11 +29,11 @@ _SOLUTION = re.compile(r"(.*[-_])?(solutions?|answers?)([-_].*)?|answerkey|sol|s
 _NOTES = re.compile(r"((speakers?|presenter|instructor|teacher|staff)[-_]?notes?)|notes")
 _UNCLEAR = re.compile(r"note|key|draft|private|secret|(staff|instructor|teacher)([-_]?only)?")
 # In a course that was written for Quarto, these are mostly its own styles.
-_ORDINARY = ("note", "key", "node", "nodes")
+ORDINARY = ("note", "key", "node", "nodes")
 _FORMATS = {"notes-only", "slides-only"}
 _MARKUP = re.compile(
-    r"""::+[ \t]*\{[^}]*|::+[ \t]*\.?[\w-]+\s*$|\{\s*(?:[.#]|class\s*=)[^}]*"""
-    r"""|<\w[^>]*?\b(?:class|id)\s*=\s*(?P<html>"[^"]*"|'[^']*'|[\w-]+)"""
+    r"""(?<!:)::++[ \t]*\{[^}]*|(?<!:)::++[ \t]*\.?[\w-]+\s*$|\{\s*(?:[.#]|class\s*=)[^}]*"""
+    r"""|<\w[^<>]*?\b(?:class|id)\s*=\s*(?P<html>"[^"]*"|'[^']*'|[\w-]+)"""
 )
 _CHUNK_CLASSES = re.compile(r"\s*(?:(?:class(?:es)?|tags)\s*:|- )(.*)")
 Doubt = Callable[[str, Line], None]
@@ -75,7 +75,7 @@ def settle_notes(
     """
 
     def doubt(name: str, line: Line) -> None:
-        if not (warn and name.casefold() in _ORDINARY):
+        if not (warn and name.casefold() in ORDINARY):
             raise _refusal(name, line)
         warn(f"{line.where}: '{name}' is published. Speaker notes go in ::: {{.notes}}")
 
@@ -152,7 +152,7 @@ def _markup(node: Node) -> Iterator[tuple[Line, str]]:
         for line in node.lines:
             yield from ((line, text) for text in _classes(INLINE_CODE.sub("", line.text)))
     elif isinstance(node, Code) and not shows_markdown(node):
-        yield node.opening, re.sub(r"""=\s*("[^"]*"|'[^']*')""", "", node.info)
+        yield node.opening, re.sub(r"""=\s*("[^"]*"|'[^']*')|\}[^{]*$""", "", node.info)
         for line in node.content:
             if (option := OPTION.match(line.text)) and (names := _CHUNK_CLASSES.match(option[1])):
                 yield line, names[1]

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from coursesite.errors import CourseError
-from coursesite.reading.markdown import INLINE_CODE, Code, Div, Line, Node, apart, enclosed, joined
+from coursesite.reading.inline import INLINE_CODE
+from coursesite.reading.markdown import Code, Div, Line, Node, apart, enclosed, joined
 from coursesite.reading.notebook import TAGGED
 from coursesite.visibility.names import named_like_solution
 from coursesite.visibility.passages import SOLUTION, div_kind
@@ -15,8 +16,8 @@ MARKED = "course-marked"
 TESTS, PROMPT = "hidden-tests", "prompt"
 
 MARKER = re.compile(
-    r"""[\s"';]*(?:(?:#+|=+|%+|//+|--|<!--[\s#]*|/\*)\s*(?P<edge>BEGIN|END)\s+"""
-    r"(?P<name>SOLUTION|HIDDEN[ _]TESTS?|MARK SCHEME|(?-i:TESTS|PROMPT))"
+    r"""(?:\. = )?[\s"';]*(?:(?:#+|=+|%+|//+|--|<!--[\s#]*|/\*)\s*(?P<edge>BEGIN|END)\s+"""
+    r"(?P<name>SOLUTION|HIDDEN[ _]TESTS?|MARK SCHEME|(?-i:TESTS|PROMPT|IGNORE))"
     r"(?P<silent> NO PROMPT)?)(?-i:[\s#=%*/>-]*$|(?<=[A-Z])\b)",
     re.I,
 )
@@ -40,7 +41,7 @@ def unmatched(line: Line) -> CourseError:
 
 def with_regions(nodes: Iterable[Node], page: str) -> list[Node]:
     """Also puts what comes from an included file that is named like solutions into a div."""
-    parts = _without_otter_cells(apart(_untagged(nodes)))
+    parts = _without_otter_cells(apart(_unwrapped(nodes)))
     return joined(_from_solution_files(_regions(parts, page, None), page))
 
 
@@ -50,15 +51,18 @@ def marked(kind: str, by: str, parts: Iterable[Part], first: Part) -> Div:
     return enclosed(f'.{MARKED} .{kind} by="{by}"', joined(parts), first.where, indent)
 
 
-def _untagged(nodes: Iterable[Node]) -> Iterator[Node]:
-    """A cell's tags must not come between a marker in it and the partner in another cell."""
+def _unwrapped(nodes: Iterable[Node]) -> Iterator[Node]:
+    """Brings markers out of their cells, to the level of their partners."""
     for node in nodes:
         if isinstance(node, Div) and TAGGED in node.attributes.classes:
             lines = [part for part in apart(node.children) if isinstance(part, Line)]
             if sum(bool(MARKER.match(line.text)) for line in lines) % 2:
                 yield from node.children
                 continue
-        yield node
+        if isinstance(node, Code) and node.info.strip("{}") == "otter":  # A .qmd file's raw cell.
+            yield from joined(line for line in node.lines if MARKER.match(line.text))
+        else:
+            yield node
 
 
 def _regions(parts: Iterator[Part], page: str, opening: Line | None) -> Iterator[Part]:

@@ -65,6 +65,7 @@ def test_a_solution_in_code_leaves_a_gap_until_its_date(code, left):
     "source",
     [
         chunks("a\n### BEGIN HIDDEN TESTS\nHUSH\n### END HIDDEN TESTS"),
+        chunks("a\nHUSH # IGNORE\n# BEGIN IGNORE\nHUSH\n# END IGNORE"),
         chunks("# HIDDEN\nHUSH"),
         "=== BEGIN MARK SCHEME ===\nHUSH\n=== END MARK SCHEME ===",
         [cell("# BEGIN TESTS", "raw"), cell("HUSH"), cell("# END TESTS", "raw")],
@@ -87,6 +88,8 @@ def test_some_passages_are_for_staff_alone(source):
         "```r\nx <- HUSH # SOLUTION\n```",
         "```java\n// BEGIN SOLUTION\nHUSH\n// END SOLUTION\n```",
         "> ```{python}\n> x = HUSH # SOLUTION\n> ```",
+        "- ::: solution\n  HUSH\n  :::",
+        "```otter\n# BEGIN SOLUTION\n```\nHUSH\n```otter\n# END SOLUTION\n```",
         "- ```{python}\n  x = HUSH # SOLUTION\n  ```",
         "::: {.solution}\nSo.[^a] [See][b]\n:::\n\n[^a]: HUSH\n\n    HUSH[^c]\n\n[^c]: HUSH\n\n[b]: HUSH",  # noqa: E501
         [cell("HUSH", "markdown", tags=["hide-cell"])],

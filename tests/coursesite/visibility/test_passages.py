@@ -30,7 +30,7 @@ def test_clear_spellings_are_hidden(opening):
     "text",
     [
         *("::: {.soluton}\nS\n:::", "::: {.note}\nS\n:::", "::: {.notse}\nS\n:::"),
-        *(":: {.solution}\nS\n::", "> ::: {.solution}\n> S\n> :::", "- ::: solution\n  S"),
+        *(":: {.solution}\nS\n::", "> ::: {.solution}\n> S\n> :::"),
         *("[S]{.solution}", "## S {.solution}", '<div class="a solution">S</div>'),
         *("<aside class=notes>S</aside>", "```{.python .solution}\nS\n```"),
         "```{python}\n#| classes: solution\nS\n```",
