@@ -22,6 +22,7 @@ COLOURS = {
     "left.png": ("PNG", (100, 0, 0)),
     "right.png": ("PNG", (0, 100, 0)),
 }
+PARAGRAPHS = "\n\n".join(f"Tall{number}" for number in range(50))
 REMOTE = (200, 0, 200)
 
 
@@ -76,6 +77,17 @@ Body
 ![LeftCaption](left.png){{fig-alt="Left"}}
 
 ![RightCaption](right.png){{fig-alt="Right"}}
+:::
+
+![Counted](tag.png){{#fig-counted fig-alt="Counted"}}
+
+::: {{#thm-a}}
+## Named $q$
+[Aside]{{.aside}}
+:::
+
+::: {{.callout-tip}}
+{PARAGRAPHS}
 :::
 
 ```
@@ -166,12 +178,12 @@ def test_every_kind_of_image_is_printed(pdf):
     printed = [i.image.convert("RGB").getpixel((5, 5)) for page in pdf.pages for i in page.images]
     for colour in [REMOTE, *(colour for _, colour in COLOURS.values())]:
         assert any(found == pytest.approx(colour, abs=6) for found in printed), colour
-    assert len(printed) == len(COLOURS) + 2  # With the diagram.
+    assert len(printed) == len(COLOURS) + 3  # One is shown twice, and there is the diagram.
 
 
 def test_html_is_printed(words):
     text = "".join(word.text for word in words)
-    for expected in ("H2O", "HtmlHeadHtmlCell", "RawItem", "InDrawing", "ForPaper"):
+    for expected in ("H2O", "HtmlHeadHtmlCell", "RawItem", "InDrawing", "ForPaper", "Namedq", "Aside"):
         assert expected in text
     assert "notPrinted" not in text and "ForScreensAlone" not in text
 
@@ -204,6 +216,15 @@ def test_figures_stand_side_by_side(words):
     left, right = only(words, "LeftCaption"), only(words, "RightCaption")
     assert (left.page, left.y) == (right.page, pytest.approx(right.y))
     assert left.x < WIDTH / 2 < right.x
+
+
+def test_figures_are_numbered_as_in_the_notes(words):
+    text = " ".join(word.text for word in words)
+    assert "Figure 1: Counted" in text and "Figure 2" not in text
+
+
+def test_a_callout_longer_than_a_page_goes_on_to_the_next(words):
+    assert all(only(words, f"Tall{number}").y > 60 for number in range(50))
 
 
 def test_a_long_line_of_code_wraps(words):

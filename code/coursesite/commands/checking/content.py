@@ -19,7 +19,7 @@ _TEX = re.compile(
     r"\\(begin|end)\{\w|\\[A-Za-z]{2,}\{|\\\(.+\\\)|\\\[.+\\\]|\$\$.+\$\$"
     r"|\$[^$]*\\[A-Za-z]{2,}[^$]*\$|\$\s[^$]*[\^_][^$]*\s\$"
 )
-_NOT_TEXT = {"script", "style", "template", "noscript", "math", "textarea", "select"}
+_NOT_TEXT = {"head", "script", "style", "template", "noscript", "math", "textarea", "select"}
 _CODE = {"pre", "code", "kbd", "samp"}
 # The PDF has its own form of these, or has no use for them.
 _WEB_TAGS = {"nav", "button", "form", "iframe", "video", "audio", "course-widget", "header"}
@@ -64,7 +64,7 @@ def left_on_the_page(path: str, tree: html.HtmlElement) -> Iterator[Finding]:
     for mark in tree.find_class("course-raw-tex"):
         tex = mark.get("data-tex").splitlines()[0]
         yield Finding(path, f"The TeX '{tex[:_SHOWN]}' is left out. {advice}", tex)
-    for part in _parts(tree.body, _is_code):
+    for part in _parts(tree, _is_code):
         if isinstance(part, str) and (found := _TEX.search(part)):
             tex = part[found.start() :].splitlines()[0][:_SHOWN]
             yield Finding(path, f"It shows raw TeX: '{tex}'. {advice}", found[0][:_PIECE])

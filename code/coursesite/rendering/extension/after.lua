@@ -18,7 +18,7 @@ local function titled_frames(element)
 end
 
 if quarto.doc.is_format("typst") then
-  return { require("tables").filter, require("maths"), require("links").filter }
+  return { require("typst_mends"), require("tables").filter, require("maths"), require("links").filter }
 end
 return {
   require("maths"),

@@ -131,7 +131,7 @@ function asTypst({ left, top, width, height, fills, shapes, glyphs, gap }, displ
   const box = [left, top, width, height].map(inEm).join(", ");
   const names = glyphs.map((id) => `${quoted(id)},`).join("");
   const fields = `box: (${box}), glyphs: (${names}), shapes: ${quoted(shapes)}, words: ${words}`;
-  if (display) return `#course-display((${fields}), fills: ${fills});`;
+  if (display || fills) return `#course-display((${fields}), fills: ${fills});`;
   const space = gap.forced ? "#linebreak();" : `#h(${inEm(gap.width)}em, weak: true);`;
   return `${index ? space : ""}#course-inline((${fields}));`;
 }

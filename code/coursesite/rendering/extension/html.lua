@@ -58,12 +58,22 @@ local function printable(html)
   return html
 end
 
+-- Quarto would print the alt text as a caption.
+local function without_caption(image)
+  image.attributes["fig-alt"] = pandoc.utils.stringify(image.caption)
+  image.caption = {}
+  return image
+end
+
 -- Reads a run of elements as one piece of HTML. Those that are not HTML come back as they were.
-local function read(elements, inline)
-  local tag, parts, kept = inline and "span" or "div", pandoc.List(), pandoc.List()
-  for _, element in ipairs(elements) do
+local function read(elements)
+  local parts, kept = pandoc.List(), pandoc.List()
+  local function add(element)
+    local tag = pandoc.utils.type(element) == "Inline" and "span" or "div"
     if is_html(element) then
       parts:insert(element.text)
+    elseif element.t == "Plain" then
+      element.content:map(add)
     elseif element.t == "Space" or element.t == "SoftBreak" then
       parts:insert(" ")
     elseif element.t == "Str" then
@@ -72,7 +82,9 @@ local function read(elements, inline)
       kept:insert(element)
       parts:insert(string.format('<%s class="%s" data-n="%d">x</%s>', tag, KEPT, #kept, tag))
     end
+    return element
   end
+  pandoc.List(elements):map(add)
   local function restored(element)
     if element.classes:includes(KEPT) then
       return kept[tonumber(element.attributes.n)]
@@ -80,11 +92,11 @@ local function read(elements, inline)
     if element.classes:includes("now") then
       return {} -- The timetable's mark of the current week, which a script moves.
     end
-    element.identifier = element.t == "Span" and element.identifier or ""
-    return element
+    -- An empty box would part a heading from what follows it.
+    return element.t == "Div" and element.content or nil
   end
   local blocks = pandoc.read(printable(table.concat(parts)), "html-auto_identifiers").blocks
-  return blocks:walk({ Span = restored, Div = restored })
+  return blocks:walk({ Image = without_caption }):walk({ Span = restored, Div = restored })
 end
 
 -- Labs, questions and widgets write their own forms for paper.
@@ -136,7 +148,7 @@ end
 
 local function inlines(given)
   if given:find_if(is_html) and not given:find_if(is_ours) then
-    return pandoc.utils.blocks_to_inlines(read(given, true))
+    return pandoc.utils.blocks_to_inlines(read(given))
   end
 end
 

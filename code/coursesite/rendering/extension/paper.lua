@@ -18,13 +18,31 @@ local function facts(element)
   end
 end
 
-local function image(element)
-  return picture(element, remote)
+local function is_for_the_margin(class)
+  return class == "aside" or class == "margin-caption" or class:match("^column%-") ~= nil
+    or class:match("^%a+%-column%-") ~= nil
 end
 
--- Without the site's address there is nothing to say about the web.
-local function link_bar(element)
-  return element.classes:includes("course-formats") and links.web == "" and {} or nil
+-- For one note in the margin, Quarto would halve the width of every page.
+local function out_of_the_margin(element)
+  if element.classes:find_if(is_for_the_margin) then
+    element.classes = element.classes:filter(function(class)
+      return not is_for_the_margin(class)
+    end)
+    return element.t == "Span" and pandoc.Note(pandoc.Para(element)) or element
+  end
+end
+
+local function image(element)
+  return picture(out_of_the_margin(element) or element, remote)
+end
+
+local function div(element)
+  -- Without the site's address there is nothing to say about the web.
+  if element.classes:includes("course-formats") and links.web == "" then
+    return {}
+  end
+  return out_of_the_margin(element)
 end
 
 -- Typst reads "+ Age" or "1. " at the start of a cell as a list, and Pandoc doesn't escape it.
@@ -39,6 +57,6 @@ end
 return {
   { RawBlock = facts },
   require("html"),
-  { Table = tables.with_note_below, Image = image, Div = link_bar },
+  { Table = tables.with_note_below, Image = image, Div = div, Span = out_of_the_margin },
   { Plain = not_a_list, Para = not_a_list },
 }

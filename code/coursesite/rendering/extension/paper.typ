@@ -19,6 +19,11 @@
     if factor < 1 { scale(factor * 100%, reflow: true, it) } else { it }
   })
 }
+// A callout or a question stays in one piece, unless it would then run off the page.
+#show block.where(breakable: false, width: 100%): it => context {
+  if measure(it, width: 0.7 * page.width).height < 0.75 * page.height { return it }
+  block(width: 100%, fill: it.fill, stroke: it.stroke, inset: it.inset, radius: it.radius, it.body)
+}
 #show figure.caption.where(position: top): it => block(sticky: true, it)
 #show heading: set block(above: 1.5em, below: 0.8em)
 // A long run of signs in code may break anywhere, or it would leave the page.

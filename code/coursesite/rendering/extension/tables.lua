@@ -172,7 +172,7 @@ local function fitted_code(element)
   end
   if longest > CODE_LINE then
     local size = math.max(SMALLEST, CODE_LINE / longest)
-    local opening = string.format("#[#set text(size: %.3fem)", size)
+    local opening = string.format("#[#set text(size: %.3fem); #set par(justify: false)", size)
     return { pandoc.RawBlock("typst", opening), element, pandoc.RawBlock("typst", "]") }
   end
 end

@@ -14,7 +14,7 @@ const STAND_INS = {
   xspace: "",
 };
 // A longer formula in a line of text may break, so that it fits a phone.
-const UNBROKEN_EM = 10;
+const UNBROKEN_EM = 6;
 const METRICS = { em: 16, ex: 8, containerWidth: 480 };
 
 const [folder] = Deno.args;
@@ -145,7 +145,8 @@ class Page {
       return this.convert(source, { display });
     };
     let container = await typeset(false);
-    const [, , width] = container.children[0].attributes.viewBox?.split(" ") ?? [];
+    // One that holds a line break has no view box.
+    const [, , width = Infinity] = container.children[0].attributes.viewBox?.split(" ") ?? [];
     if (!display && width > UNBROKEN_EM * 1000) container = await typeset(true);
     const drawn = drawing(container, tree, { tex, display, label, labels });
     const alone = !(counted || labels.length || drawn.links.length || defines(tex));
