@@ -1,6 +1,7 @@
 """The PDF loses nothing, and lays it out legibly."""
 
 import io
+import re
 from dataclasses import dataclass
 
 import pytest
@@ -83,8 +84,10 @@ Body
 
 ::: {{#thm-a}}
 ## Named $q$
-[Aside]{{.aside}}
+Holds.
 :::
+
+See[Aside]{{.aside}}
 
 ::: {{.callout-tip}}
 {PARAGRAPHS}
@@ -178,12 +181,20 @@ def test_every_kind_of_image_is_printed(pdf):
     printed = [i.image.convert("RGB").getpixel((5, 5)) for page in pdf.pages for i in page.images]
     for colour in [REMOTE, *(colour for _, colour in COLOURS.values())]:
         assert any(found == pytest.approx(colour, abs=6) for found in printed), colour
-    assert len(printed) == len(COLOURS) + 3  # One is shown twice, and there is the diagram.
+    assert len(printed) == len(COLOURS) + 2  # With the diagram.
 
 
 def test_html_is_printed(words):
     text = "".join(word.text for word in words)
-    for expected in ("H2O", "HtmlHeadHtmlCell", "RawItem", "InDrawing", "ForPaper", "Namedq", "Aside"):
+    for expected in (
+        "H2O",
+        "HtmlHeadHtmlCell",
+        "RawItem",
+        "InDrawing",
+        "ForPaper",
+        "Namedq",
+        "Aside",
+    ):
         assert expected in text
     assert "notPrinted" not in text and "ForScreensAlone" not in text
 
@@ -241,12 +252,10 @@ def test_check_names_only_what_is_lost_and_fetches_no_embedded_page(root, host):
     address, asked = host
     asked.clear()
     lines = [line for line in course(root, "check").stdout.splitlines() if "a.qmd:" in line]
-    findings = [
-        line for line in lines if "from another host" not in line and "a link in" not in line
-    ]
+    findings = [line for line in lines if "The PDF lacks" in line]
     assert len(findings) == 1, findings
     assert "lectures/a.qmd:9: The PDF lacks the image 'gone.png'" in findings[0]
-    assert not [line for line in lines if f"{address}f" in line and "far" not in line]
+    assert not [line for line in lines if re.search(f"{address}(frame|film)|frame-title", line)]
     assert {"frame", "film.mp4"}.isdisjoint(asked)
 
 

@@ -7,6 +7,8 @@
 #show table.cell.where(y: 0): strong
 #show figure.caption: set text(size: 9.5pt)
 #show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
+// Figures with a label are of Quarto's own kind. The others have no number in the notes either.
+#show figure.where(kind: image): set figure(numbering: none)
 // A table that fits on one page is not split.
 #show figure.where(kind: "quarto-float-tbl"): it => layout(room => {
   block(width: 100%, breakable: measure(it, width: room.width).height > 0.9 * room.height, it)
