@@ -26,6 +26,7 @@ class Condition(StrEnum):
     PACKAGES = "the installed packages changed"
     DATE = "it reads the date"
     NETWORK = "it reads from the network"
+    OUTSIDE = "it runs compiled code, and may name files outside the course"
     PROGRAM = "it starts a program, which may read anything"
 
 

@@ -19,6 +19,8 @@ class Action(StrEnum):
     """Opened in a way that may read it and may change it."""
     MAKE_FOLDER = "make folder"
     SURVEY = "survey"
+    POINT_OUTSIDE = "point outside"
+    """The code may make the name of a file outside the course."""
     VARIABLE = "variable"
     CONDITION = "condition"
 

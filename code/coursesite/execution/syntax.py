@@ -1,10 +1,12 @@
 """What can be told from Python code without running it."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 _CLOCKS = {"today", "now", "utcnow", "localtime", "gmtime", "ctime", "asctime", "time", "time_ns"}
 _WRITERS = ("to_", "write", "save", "sink_", "export", "imsave", "imwrite")
+_OUTSIDE = re.compile(r"(\.\.|~)($|[/\\])|/\w+/|[A-Za-z]:[/\\]")
 _LONGEST_NAME = 250
 
 
@@ -52,6 +54,11 @@ def reads_clock(nodes: list[ast.AST]) -> bool:
             if function == "strftime" and ast.unparse(node.func) in ("strftime", "time.strftime"):
                 return True
     return any(text.lower() in ("today", "now") for text in _texts(nodes))
+
+
+def may_point_outside(nodes: list[ast.AST]) -> bool:
+    climbs = any(_last_name(node) in ("home", "parent", "parents", "pardir") for node in nodes)
+    return climbs or any(_OUTSIDE.match(text) for text in _texts(nodes))
 
 
 def _texts(nodes: list[ast.AST]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """What one run of a page read and wrote, summed up from its journal."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from time import time_ns
 
@@ -36,7 +37,7 @@ class Trace:
 def summed_up(entries: list[Entry], context: Context) -> tuple[Trace, dict[str, Entry]]:
     """Also gives, for each file that the page changed, the entry from before that."""
     trace, first_change = Trace(), dict[str, Entry]()
-    for entry in [Entry(Action.CONDITION, Condition.PACKAGES), *entries]:
+    for entry in [*entries, *_implied(entries)]:
         name = entry.name
         replaced = name in first_change and first_change[name].action is Action.REPLACE
         if entry.action in (Action.READ, Action.UPDATE) and not replaced:
@@ -72,6 +73,13 @@ def summed_up(entries: list[Entry], context: Context) -> tuple[Trace, dict[str, 
     for name in trace.folders:
         trace.reads.pop(name, None)
     return trace, changed
+
+
+def _implied(entries: list[Entry]) -> Iterator[Entry]:
+    yield Entry(Action.CONDITION, Condition.PACKAGES)
+    runs_unseen = any(e.action is Action.SURVEY and e.name == inputs.WHOLE_COURSE for e in entries)
+    if runs_unseen and any(e.action in (Action.POINT_OUTSIDE, Action.VARIABLE) for e in entries):
+        yield Entry(Action.CONDITION, Condition.OUTSIDE)
 
 
 def _changed_unseen(trace: Trace, context: Context) -> dict[str, str]:

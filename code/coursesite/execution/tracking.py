@@ -56,6 +56,8 @@ class Tracker:
         nodes = syntax.nodes_in(code)
         if syntax.reads_clock(nodes):
             self.fact(Action.CONDITION, Condition.DATE)
+        if syntax.may_point_outside(nodes):
+            self.fact(Action.POINT_OUTSIDE, "")
         with self._quietly():
             for text in syntax.file_names(nodes):
                 if os.path.isfile(text) and (name := self._name(text)):  # noqa: PTH113
@@ -100,7 +102,7 @@ class Tracker:
     def _add(self, action: Action, name: str) -> None:
         if action is Action.SURVEY:
             entry = Entry(action, name, members=inputs.members_of(self.root, name))
-        elif action in (Action.VARIABLE, Action.CONDITION, Action.MAKE_FOLDER):
+        elif action not in (Action.READ, Action.GLANCE, Action.REPLACE, Action.UPDATE):
             entry = Entry(action, name)
         else:
             path, state = self.root / name, inputs.state_of(self.root, name)

@@ -13,6 +13,7 @@ from coursesite.assembly.versions import shown_files
 from coursesite.cache import Cache, digest_bytes
 from coursesite.preview.prose import Edit
 from coursesite.tools.bundler import bundle
+from coursesite.tools.server import media_type
 
 # A page in view keeps a request open. One in the background asks every two seconds.
 _HOLD_SECONDS, _OPEN_FOR_SECONDS = 10, 3
@@ -60,15 +61,26 @@ class Board:
         now = time.monotonic()
         return [page for page, until in list(self._open_until.items()) if until > now]
 
-    def show(self, files: dict[str, str], *, is_complete: bool) -> None:
+    def show(self, files: dict[str, str], only: list[str] | None) -> None:
+        """The whole site, or just the pages in `only`. One of those may now be hidden."""
         with self._changed:
-            self._files = files if is_complete else self._files | files
-            self._is_complete |= is_complete
+            replaced = {*self._files, *self._running} if only is None else set(only)
+            self._files = {p: v for p, v in self._files.items() if p not in replaced} | files
+            self._interim = {p: v for p, v in self._interim.items() if p not in replaced}
+            self._running -= replaced
+            self._is_complete |= only is None
             self._assets, self._error = {}, ""
-            self._interim = {p: v for p, v in self._interim.items() if p not in files}
-            self._running -= files.keys()
-            if is_complete:
-                self._interim, self._running = {}, set()
+            self._changed.notify_all()
+
+    def copy_again(self, names: set[str], root: Path) -> None:
+        """Pictures and style sheets that the site already holds need no build."""
+        with self._changed:
+            for name in names & self._files.keys():
+                if media_type(name).startswith(("image/", "text/css")) and (root / name).is_file():
+                    self._files, self._assets = (
+                        self._files | {name: self._cache.put_file(root / name)},
+                        {},
+                    )
             self._changed.notify_all()
 
     def show_interim(self, page: str, interim: Interim) -> None:

@@ -29,18 +29,17 @@ class Follower:
         self._pages: dict[str, OpenPage] = {}
         self._quartos: dict[str, WaitingQuarto] = {}
         self._awaiting_results: dict[str, Draft] = {}
+        self._shown: dict[str, str] = {}
         self._edited_step: dict[str, int] = {}
         self._sketcher = ThreadPoolExecutor(1)
         self._sketches: list[Future[None]] = []
         self._stop = Event()
 
-    @property
-    def outputs(self) -> set[str]:
-        return set(self._pages)
-
     def follow(self, changed: set[str], stop: Event) -> None:
         """`stop` is that of the build which follows these changes."""
-        self._stop, self._awaiting_results = stop, {}
+        if stop.is_set():
+            return
+        self._stop, self._awaiting_results, self._shown = stop, {}, {}
         pages = list(self._pages.values())
         # Any other file, such as the schedule, may have hidden something.
         if not changed <= {path for page in pages for path in page.paths}:
@@ -49,6 +48,14 @@ class Follower:
             with suppress(CourseError, OSError):
                 if draft := page.read_again():
                     self._follow(page, draft)
+
+    def sketch_what_is_left(self, documents: list[Document]) -> None:
+        """The results of a changed module or file, or of the chunks after an edited one."""
+        for page in self._pages.values():
+            for document in (d for d in documents if page.output in d.page.outputs.values()):
+                if document.key != self._shown.get(page.output, page.document.key):
+                    self._start_sketch(page, document)
+        self.finish_sketches()
 
     def finish_sketches(self) -> None:
         while self._sketches:
@@ -92,6 +99,7 @@ class Follower:
             self._board.show_running([page.output])
         elif document := page.with_results(draft, [], self._stop):
             if edits := page.edits(document, self._typesetter):
+                self._shown[page.output] = document.key
                 self._board.show_interim(page.output, edits)
             else:
                 self._start_sketch(page, document)
@@ -109,6 +117,7 @@ class Follower:
                         self._start_sketch(page, document)
 
     def _start_sketch(self, page: OpenPage, document: Document) -> None:
+        self._shown[page.output] = document.key
         if "listing" not in document.front:
             self._sketches.append(self._sketcher.submit(self._sketch, page, document, self._stop))
 

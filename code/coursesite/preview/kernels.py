@@ -58,7 +58,6 @@ class WaitingKernels(Kernels):
 
     def get_ready(self, task: Task, steps: int, trace: Trace, context: Context) -> None:
         """Only for a page that changes nothing outside its kernel, since nobody asked for this."""
-        self._started.clear()
         ahead = replace(task, steps=task.steps[:steps])
         if (waiting := self._waiting.get(task.page)) and waiting.task.key == ahead.key:
             return
@@ -70,6 +69,7 @@ class WaitingKernels(Kernels):
         self._waiting[task.page] = _Waiting(ahead, context.stop, kernel)
 
     def keep_only(self, pages: set[str]) -> None:
+        self._started.clear()
         for page in self._waiting.keys() - pages:
             self._waiting.pop(page).close()
 

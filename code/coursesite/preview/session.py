@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 
 from coursesite.build import (
     Request,
@@ -38,6 +38,7 @@ class Session:
         """What the site is made from, beyond the course's folder."""
         self._follower = Follower(self.board)
         self._stop, self._is_idle = Event(), Event()
+        self._showing = Lock()
         self._builder: Thread | None = None
         self._first: list[str] = []
         self._put_off: set[str] = set()
@@ -100,7 +101,9 @@ class Session:
     ) -> None:
         try:
             try:
-                self._follower.follow(edits, request.stop)
+                self.board.copy_again(edits, request.root)
+                with self._showing:
+                    self._follower.follow(edits, request.stop)
             finally:
                 if earlier:
                     earlier.join()
@@ -148,11 +151,12 @@ class Session:
     def _make(self, edition: Edition, context: Context, only: list[str] | None) -> None:
         pages, problems = pages_for(only, edition), Problems()
         prepared = prepare(edition, pages, context, problems, self._follower.kernels)
-        self._follower.finish_sketches()
+        self._follower.sketch_what_is_left(prepared.documents)
         files = render_site(prepared, edition, context, problems, only)
-        context.check_stop()
-        self.board.show(files, is_complete=only is None)
-        self._follower.built(files, prepared, edition, context)
+        with self._showing:
+            context.check_stop()
+            self.board.show(files, only)
+            self._follower.built(files, prepared, edition, context)
         self.outside_files = set(filter(is_outside, prepared.runner.used)) | {
             path
             for page, settings in [

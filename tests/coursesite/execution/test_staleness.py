@@ -148,6 +148,12 @@ def test_a_page_that_starts_a_program_runs_on_every_build(tmp_path, code):
     )
 
 
+def test_compiled_code_that_may_read_outside_the_course_runs_on_every_build(tmp_path):
+    root = make_course(tmp_path / "c", {"a.qmd": page("import watchfiles\nprint(f'../{1}')")})
+    output_of(root)
+    assert "may name files outside" in output_of(root)[1]
+
+
 def test_variables_count_where_the_course_reads_them(tmp_path, monkeypatch):
     files = {"a.qmd": page("import m\nprint(m.n)"), "code/m.py": "import os\nn = os.getenv('N')"}
     make_course(tmp_path, files)
