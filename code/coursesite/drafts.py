@@ -9,7 +9,7 @@ from coursesite.errors import CourseError, Location
 from coursesite.execution.script import Script
 from coursesite.execution.stored import stored_results
 from coursesite.execution.task import Task
-from coursesite.labs import expand_lab, expand_questions
+from coursesite.labs import expand_lab, expand_questions, without_keys
 from coursesite.reading.markdown import (
     Code,
     Div,
@@ -56,7 +56,9 @@ class Draft:
 
 def read_draft(page: Page, edition: Edition, links: Links, context: Context) -> Draft:
     nodes = read_visible(page, edition, links, context.say)
-    visible = settle_solutions(nodes, shown=edition.shows_solutions(page))
+    shown = edition.shows_solutions(page)
+    is_withheld = page.graded and not shown
+    visible = settle_solutions(without_keys(nodes) if is_withheld else nodes, shown=shown)
     if page.is_lab:
         return Draft(page, visible, nodes, Task(page.path, []))
 
@@ -73,9 +75,15 @@ def with_browser_parts(draft: Draft, edition: Edition, context: Context) -> Draf
     """Labs need their solutions, to prove them. Nothing else ever sees a hidden one."""
     page, shown = draft.page, edition.shows_solutions(draft.page)
     if page.is_lab:
-        course_id = edition.course.settings.id
         lab = expand_lab(
-            draft.nodes, page.path, page.title, context, course_id=course_id, solutions=shown
+            draft.nodes,
+            page.path,
+            page.title,
+            context,
+            course_id=edition.course.settings.id,
+            solutions=shown,
+            graded=page.graded,
+            packages=dict.fromkeys(page.packages, Location(page.path)),
         )
         draft = replace(draft, nodes=settle_solutions(lab.nodes, shown=shown), files=lab.files)
     if any(map(_is_widget, walk(draft.nodes))):
