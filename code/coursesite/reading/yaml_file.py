@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -107,6 +108,7 @@ class Value:
         return entries
 
 
+@lru_cache(maxsize=4096)  # A chunk's options are read at several stages, and at every edit.
 def parse_yaml(text: str, start: Location) -> Value:
     # Text copied from a web page has non-breaking spaces where YAML needs plain ones.
     text = re.sub(r"(?m)^[ \xa0-]+|:\xa0+", lambda match: match[0].replace("\xa0", " "), text)
