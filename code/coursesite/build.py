@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from threading import Event
-from types import NoneType
 from uuid import uuid4
 
 from filelock import FileLock, Timeout
@@ -141,7 +140,7 @@ def build(request: Request) -> tuple[Edition, Context, dict[str, str]]:
 def restore_last_site(request: Request, folder: Path) -> None:
     """Makes a folder hold the last site that was built, if the cache still has it."""
     cache = Cache(request.root / ".course/cache")
-    if record := cache.load(_site_key(request), NoneType):
+    if record := cache.load(_site_key(request)):
         replace_folder(record.files, cache, folder, request.root)
 
 

@@ -10,13 +10,15 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar, overload
+from typing import Any, Generic
 
 import msgspec
+from typing_extensions import TypeVar
 
 KEPT_FOR_SECONDS = 14 * 24 * 3600
 
-Data = TypeVar("Data")
+Data = TypeVar("Data", default=None)
+_NO_DATA: Any = type(None)
 
 
 def digest(*parts: object) -> str:
@@ -109,11 +111,7 @@ class Cache:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(self.path(blob), folder / name)
 
-    @overload
-    def load(self, key: str) -> Record[Any] | None: ...
-    @overload
-    def load(self, key: str, shape: type[Data]) -> Record[Data] | None: ...
-    def load(self, key: str, shape: Any = Any) -> Record[Any] | None:
+    def load(self, key: str, shape: type[Data] = _NO_DATA) -> Record[Data] | None:
         """`shape` is the type of the data. A record of another shape counts as missing."""
         path = self.folder / "records" / key
         stored = _read_record(path)
@@ -133,11 +131,11 @@ class Cache:
         (self.folder / "records" / key).unlink(missing_ok=True)
 
     def remember(
-        self, key: str, compute: Callable[[], Record[Data]], shape: type[Data] | None = None
+        self, key: str, compute: Callable[[], Record[Data]], shape: type[Data] = _NO_DATA
     ) -> Record[Data]:
         """The record under `key`, computed once even when several threads ask."""
         with self._computing.setdefault(key, threading.Lock()):
-            if (record := self.load(key, shape) if shape else self.load(key)) is None:
+            if (record := self.load(key, shape)) is None:
                 self.save(key, record := compute())
             return record
 
