@@ -16,11 +16,13 @@ if TYPE_CHECKING:
         BalanceError,
         CausalStatsError,
         CausalStatsWarning,
+        CodingWarning,
         CollinearityError,
         DataError,
         OverlapWarning,
         PositivityError,
         SeparationError,
+        SparseDataError,
         SpecificationError,
     )
     from causalstats.estimators import (
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
         standardize,
         weighted_regression,
     )
+    from causalstats.graphs import adjustment_sets, is_adjustment_set
     from causalstats.marginal_effects import MarginalEffects, average_marginal_effects
     from causalstats.models import Model, logit, ols
     from causalstats.omitted import OmittedVariableBias, omitted_variable_bias
@@ -41,6 +44,7 @@ if TYPE_CHECKING:
     from causalstats.plots.estimates import adjusted_lines, forest_plot, sampling_plot
     from causalstats.plots.style import COLORS, use_style
     from causalstats.positivity_checks import Overlap, Positivity, overlap, positivity
+    from causalstats.sensitivity import EValue, Robustness, e_value, robustness_value
     from causalstats.simulation import Simulation, monte_carlo
     from causalstats.tables import Table, table
 
@@ -53,6 +57,8 @@ _NAMES = {
     "balance_checks": "balance Balance",
     "positivity_checks": "overlap positivity Overlap Positivity",
     "omitted": "omitted_variable_bias OmittedVariableBias",
+    "sensitivity": "e_value robustness_value EValue Robustness",
+    "graphs": "adjustment_sets is_adjustment_set",
     "tables": "table Table",
     "comparisons": "estimates_table coefficient_table",
     "plots.style": "use_style COLORS",
@@ -61,7 +67,7 @@ _NAMES = {
     "plots.dags": "dag",
     "simulation": "monte_carlo Simulation",
     "errors": "CausalStatsError DataError SpecificationError CollinearityError SeparationError "
-    "PositivityError BalanceError CausalStatsWarning OverlapWarning",
+    "PositivityError BalanceError SparseDataError CausalStatsWarning OverlapWarning CodingWarning",
 }
 _MODULE_OF = {name: module for module, names in _NAMES.items() for name in names.split()}
 __all__ = list(_MODULE_OF)

@@ -117,7 +117,9 @@ def balance(
         if isinstance(source, Effect):
             _check_same_rows(label, source, frame, sample.kept, a)
     design, _ = build(terms, sample.covariates(terms), every_level=True)
-    sets = {UNWEIGHTED: np.ones_like(a)} | {k: sample.weights(name) for k, name in columns.items()}
+    sets = {UNWEIGHTED: np.ones_like(a)} | {
+        label: sample.weights(name, allow_zero=True) for label, name in columns.items()
+    }
 
     def by_weights(measure: Any, rows: Sequence[str], name: str) -> pd.DataFrame:
         values = {label: measure(w) for label, w in sets.items()}
@@ -143,7 +145,7 @@ def balance(
 def _check_same_rows(label: str, fit: Effect, frame: pd.DataFrame, kept: Mask, a: Floats) -> None:
     """An index that was reset after sorting still matches, but the treatment then does not."""
     fitted_arms = with_weights(frame, fit.sample.spread(fit.arms, "arm"), "arm")["arm"]
-    if not np.array_equal(fitted_arms.to_numpy()[kept], a):
+    if (fitted_arms.to_numpy()[kept] == 1 - a).any():
         raise DataError(
             f"The treatment differs from {fit.treatment!r} in the fit {label!r}, so its weights "
             "belong to other rows. Pass the data, and the treated value, that the fit used."

@@ -22,15 +22,17 @@ def estimates_table(fits: Fits, *, digits: int = 3, heading: str = "Method") -> 
 
     >>> fits = [naive(nhefs, "wt82_71", "qsmk"), iptw(nhefs, "wt82_71", "qsmk", confounders)]
     >>> estimates_table(fits, digits=2).rows[1]
-    ('IPTW', '3.44', '0.49', '2.49 to 4.40', '<0.001')
+    ('IPTW', '3.44', '0.51', '2.45 to 4.44', '<0.001')
     """
     rows = comparable(fits)
     effects = [(label, fit) for label, fit in rows if isinstance(fit, Effect)]
     notes = [
-        *_by_value("Estimand", ((k, f"{fit.estimand} as a {fit.measure}") for k, fit in effects)),
+        *_by_value("Estimand", ((k, f"{fit.population} as a {fit.measure}") for k, fit in effects)),
         *_by_value("N", ((label, f"{fit.n:,}") for label, fit in effects)),
         *_shared_notes(effects),
     ]
+    if sparse := [label for label, fit in effects if fit.risks]:
+        notes.append(f"Newcombe's interval, as events are few: {', '.join(sparse)}.")
     return intervals_table(heading, rows, notes, digits)
 
 
@@ -133,7 +135,9 @@ def _cells(value: Interval | None, digits: int, stars: bool) -> tuple[str, str]:
 
 
 def _shared_notes(fits: list[tuple[str, Any]], errors: str = "Standard errors") -> list[str]:
-    notes = _by_value(errors, ((label, error_name(fit.se_type)) for label, fit in fits))
+    notes = _by_value(
+        errors, ((label, error_name(fit.se_type, fit.cluster)) for label, fit in fits)
+    )
     if any(fit.n_dropped for _, fit in fits):
         dropped = ((label, f"{fit.n_dropped:,}") for label, fit in fits)
         notes += _by_value("Rows dropped for missing values", dropped)

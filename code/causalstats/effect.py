@@ -1,8 +1,10 @@
 """The result of an estimator."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 
 from causalstats.arrays import Estimate, Fit, Interval
@@ -17,6 +19,7 @@ SCALE_NAMES = {
     "difference": "difference in means",
     "risk_difference": "risk difference",
     "risk_ratio": "risk ratio",
+    "rate_ratio": "rate ratio",
     "odds_ratio": "marginal odds ratio",
     "conditional_odds_ratio": "conditional odds ratio",
 }
@@ -32,9 +35,11 @@ class Effect(ShownAsTable, Interval):
     """An estimated treatment effect.
 
     - `estimate`, `se`, `ci`, `p_value`: for a ratio, `se` is that of its logarithm.
-    - `n`, `n_treated`, `n_dropped`, `estimand`, `scale`, `method`, `se_type`, `notes`.
+    - `n`, `n_treated`, `estimand`, `scale`, `method`, `se_type`, `notes`.
+    - `n_dropped`, `n_trimmed`: the rows left out for missing values, and for having no counterpart.
     - `mean_treated`, `mean_control`: the estimated mean outcomes with and without treatment.
     - `weights`, `propensity`: Series with the data's index, for methods that have them.
+      A trimmed row has weight 0 and no score.
     - `model`, `propensity_model`: the regressions behind it, each a `Model`.
     """
 
@@ -45,12 +50,21 @@ class Effect(ShownAsTable, Interval):
     formulas: tuple[str, ...]
     notes: tuple[str, ...]
     details: Estimate
-    sample: Sample
-    arms: Floats
+    complete: Sample
+    cluster: str | None
+    trim: float | None
+
+    @cached_property
+    def sample(self) -> Sample:
+        return self.complete.within(self.details.kept) if self.n_trimmed else self.complete
+
+    @property
+    def arms(self) -> Floats:
+        return self.details.study.a.copy()
 
     @property
     def n(self) -> int:
-        return len(self.arms)
+        return self.details.n
 
     @property
     def n_treated(self) -> int:
@@ -59,6 +73,15 @@ class Effect(ShownAsTable, Interval):
     @property
     def n_dropped(self) -> int:
         return self.sample.dropped
+
+    @property
+    def n_trimmed(self) -> int:
+        return len(self.details.kept) - self.n
+
+    @property
+    def population(self) -> str:
+        """The estimand, and whom it describes if that is no longer everyone."""
+        return f"{self.estimand} after trimming" if self.trim and self.n_trimmed else self.estimand
 
     @property
     def estimand(self) -> str:
@@ -78,7 +101,9 @@ class Effect(ShownAsTable, Interval):
 
     @property
     def weights(self) -> pd.Series:
-        return self.sample.spread(self._part(self.details.weights, "weights"), "weight")
+        weights = np.zeros(len(self.details.kept))
+        weights[self.details.kept] = self._part(self.details.weights, "weights")
+        return self.complete.spread(weights, "weight")
 
     @property
     def propensity(self) -> pd.Series:
@@ -90,9 +115,9 @@ class Effect(ShownAsTable, Interval):
         fit = self._part(self.details.outcome_fit, "single outcome regression")
         terms = (fit.design.names[0], self.treatment, *fit.design.names[2:])
         covariance = self._part(self.details.outcome_covariance, "single outcome regression")
-        return Model(
-            self.outcome, terms, fit, covariance, self.se_type, self.df, self.level, self.sample
-        )
+        units, own_df = self.details.study.units, {self.treatment: self.df}
+        errors = (covariance, self.se_type, fit.df(self.se_type, units), self.level)
+        return Model(self.outcome, terms, fit, *errors, self.sample, None, self.cluster, own_df)
 
     @property
     def propensity_model(self) -> Model:
@@ -114,14 +139,15 @@ class Effect(ShownAsTable, Interval):
             se_type=self.se_type,
             n=self.n,
             n_dropped=self.n_dropped,
+            n_trimmed=self.n_trimmed,
         )
 
     def table(self, digits: int = 3) -> Table:
         notes = (
-            f"{self.estimand} of {self.treatment} on {self.outcome}, as a {self.measure}; "
+            f"{self.population} of {self.treatment} on {self.outcome}, as a {self.measure}; "
             f"N = {self.n:,} ({self.n_treated:,} treated).",
             *dropped_note(self.n_dropped),
-            f"Standard error: {error_name(self.se_type)}.",
+            f"Standard error: {error_name(self.se_type, self.cluster)}.",
             *self.formulas,
             *self.notes,
         )

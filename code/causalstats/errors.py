@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 
 class CausalStatsError(ValueError):
@@ -29,20 +30,33 @@ class CollinearityError(CausalStatsError):
         self.partners = tuple(partners)
 
 
-class SeparationError(CausalStatsError):
-    """Covariates predict a 0/1 variable perfectly, for all rows (`complete`) or for some."""
+class SparseDataError(CausalStatsError):
+    """The base of the errors that blame `columns` for rows with too few of their kind."""
 
-    def __init__(self, message: str, columns: Sequence[str] = (), complete: bool = False) -> None:
+    def __init__(self, message: str, columns: Sequence[str] = ()) -> None:
         super().__init__(message)
         self.columns = tuple(columns)
+
+
+class SeparationError(SparseDataError):
+    """Covariates predict a 0/1 variable perfectly, for all rows (`complete`) or for some.
+
+    `fitted` holds the limits that the predictions approach.
+    """
+
+    def __init__(
+        self, message: str, columns: Sequence[str] = (), complete: bool = False, fitted: Any = None
+    ) -> None:
+        super().__init__(message, columns)
         self.complete = complete
+        self.fitted = fitted
 
 
-class PositivityError(CausalStatsError):
+class PositivityError(SparseDataError):
     """Some kind of row occurs in one arm only, so there is nothing to compare it with."""
 
 
-class BalanceError(CausalStatsError):
+class BalanceError(SparseDataError):
     """No positive weights give an arm the covariate means that were asked for."""
 
 
@@ -52,6 +66,10 @@ class CausalStatsWarning(UserWarning):
 
 class OverlapWarning(CausalStatsWarning):
     """The arms overlap so little that the estimate rests on a few rows or on extrapolation."""
+
+
+class CodingWarning(CausalStatsWarning):
+    """A column that looks like codes for categories enters a model as a straight line."""
 
 
 def quoted(values: Iterable[object], limit: int = 6) -> str:

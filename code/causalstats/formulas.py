@@ -1,6 +1,6 @@
 """Read a formula, and build its design matrix with formulaic."""
 
-import ast
+import keyword
 import re
 import warnings
 from collections.abc import Iterable, Sequence
@@ -11,24 +11,29 @@ import pandas as pd
 from formulaic import Formula, ModelSpec, SimpleFormula
 from formulaic.errors import DataMismatchWarning, FormulaicError
 from formulaic.parser.algos import tokenize
-from formulaic.parser.types import Factor
 from formulaic.transforms import TRANSFORMS
 
 from causalstats.arrays.design import INTERCEPT, Design
 from causalstats.errors import DataError, SpecificationError
+from causalstats.expressions import QUOTED, Expression, marked, unmarked
 
 FormulaLike = str | Sequence[str]
-QUOTED = re.compile(r"`([^`]*)`")
 
 
 @dataclass(frozen=True)
 class Terms:
-    """The right-hand side of a formula, the columns it reads, and those wrapped in `C()`."""
+    """The right-hand side of a formula, and the columns that it reads.
+
+    Of those, `factors` are wrapped in `C()` and `bare` ones in nothing. `comparisons` pairs a
+    column with a value that the formula tests it for.
+    """
 
     text: str
     formula: SimpleFormula
     variables: tuple[str, ...]
     factors: tuple[str, ...]
+    bare: tuple[str, ...]
+    comparisons: tuple[tuple[str, object], ...]
 
 
 def parse(covariates: FormulaLike, columns: Iterable[object]) -> Terms:
@@ -41,13 +46,18 @@ def parse(covariates: FormulaLike, columns: Iterable[object]) -> Terms:
             f"{type(covariates).__name__}. Name the columns with strings."
         )
     text = " + ".join(_quote_awkward_names(piece, names) for piece in pieces if piece.strip())
-    if "~" in QUOTED.sub("", text):
-        raise SpecificationError(f"{text!r} has a '~'. Give only the terms to its right.")
     try:
-        formula = Formula(text or "1")
+        if "~" in QUOTED.sub("", _bare(text)):
+            raise SpecificationError(f"{text!r} has a '~'. Give only the terms to its right.")
+        formula = Formula(QUOTED.sub(lambda name: f"`{marked(name[1])}`", text) or "1")
         if not isinstance(formula, SimpleFormula) or "1" not in map(str, formula):
             raise SpecificationError(f"{text!r} must be one sum of terms that keeps the intercept.")
-        uses = [use for term in formula for f in term.factors for use in _columns_used(f, names)]
+        factors = [(f.eval_method.value, f.expr) for term in formula for f in term.factors]
+        expressions = [
+            Expression(source if method == "python" else f"`{source}`")
+            for method, source in factors
+            if method != "literal"
+        ]
     except (FormulaicError, SyntaxError) as error:
         raise SpecificationError(
             f"The formula {text!r} cannot be read: {str(error).splitlines()[0]} "
@@ -57,13 +67,23 @@ def parse(covariates: FormulaLike, columns: Iterable[object]) -> Terms:
         raise SpecificationError(
             f"In a formula {power[0]!r} is not a power. Write I({power[1]}**{power[2]})."
         )
-    if any(name == INTERCEPT for name, _ in uses):
+    bare = [unmarked(name) for method, name in factors if method == "lookup"]
+    uses = [
+        (name, expression.text.startswith("C("))
+        for expression in expressions
+        for name in expression.names()
+        if name in names or name in bare or name not in TRANSFORMS
+    ]
+    variables = tuple(dict.fromkeys(name for name, _ in uses))
+    if INTERCEPT in variables:
         raise SpecificationError(f"{INTERCEPT!r} is the constant term's name. Rename the column.")
     return Terms(
         text,
         formula,
-        tuple(dict.fromkeys(name for name, _ in uses)),
+        variables,
         tuple(name for name, as_factor in uses if as_factor),
+        tuple(bare),
+        tuple(pair for expression in expressions for pair in expression.comparisons()),
     )
 
 
@@ -71,6 +91,7 @@ def _quote_awkward_names(text: str, names: Sequence[str]) -> str:
     if text in names and not text.isidentifier():
         return f"`{text}`"
     awkward = [name for name in names if not name.isidentifier() and re.search(r"[^\W\d]", name)]
+    awkward += filter(keyword.iskeyword, names)
     for name in sorted(awkward, key=len, reverse=True):
         whole_term = rf"(`[^`]*`)|(?:^|(?<=[+*:(,{{]))\s*{re.escape(name)}(?=\s*(?:$|[+*:),}}]))"
         text = re.sub(whole_term, lambda match: match[1] or f"`{match[0].strip()}`", text)
@@ -86,26 +107,6 @@ def _bare(text: str) -> str:
     )
 
 
-def _columns_used(factor: Factor, names: Sequence[str]) -> list[tuple[str, bool]]:
-    """Each column that one factor reads, and whether it is declared categorical."""
-    method, expression = factor.eval_method.value, factor.expr
-    if method != "python":
-        return [(expression, False)] if method == "lookup" else []
-    aliases = {name: f"_quoted_{i}" for i, name in enumerate(QUOTED.findall(expression))}
-    originals = {alias: name for name, alias in aliases.items()}
-    nodes = list(ast.walk(ast.parse(QUOTED.sub(lambda m: aliases[m[1]], expression).strip())))
-    if any(isinstance(node, ast.BitXor) for node in nodes):
-        raise SpecificationError(f"In {expression!r}, ^ is not a power in Python. Write **.")
-    called = [node.func for node in nodes if isinstance(node, ast.Call)]
-    return [
-        (originals.get(node.id, node.id), expression.startswith("C("))
-        for node in nodes
-        if isinstance(node, ast.Name)
-        and node not in called
-        and (node.id in names or node.id not in TRANSFORMS)
-    ]
-
-
 def build(
     terms: Terms | ModelSpec, frame: pd.DataFrame, every_level: bool = False
 ) -> tuple[Design, ModelSpec]:
@@ -115,10 +116,11 @@ def build(
         spec = ModelSpec(
             spec.formula, na_action="ignore", output="pandas", ensure_full_rank=not every_level
         )
+    keywords = {marked(name): frame[name] for name in frame if keyword.iskeyword(name)}
     try:
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("error", DataMismatchWarning)
-            matrix = spec.get_model_matrix(frame, context={})
+            matrix = spec.get_model_matrix(frame.assign(**keywords), context={})
     except (FormulaicError, DataMismatchWarning, ValueError, TypeError) as error:
         raise SpecificationError(
             f"The formula '{spec.formula}' does not fit these data: {error}"
@@ -136,6 +138,7 @@ def build(
 
 def _readable(name: str) -> str:
     """`C(exercise)[T.1.0]` becomes `exercise[1]`, and `I(age ** 2)` becomes `age²`."""
+    name = unmarked(name)
     name = re.sub(r"\bC\((`[^`]*`|\w+)(?:,(?:[^()]|\([^()]*\))*)?\)(?=\[)", r"\1", name)
     name = re.sub(r"\[(?:T\.)?([^\]]*?)(?:\.0)?\]", r"[\1]", name)
     name = re.sub(r"\bI\((`[^`]*`|\w+) \*\* ([23])\)", lambda m: m[1] + "²³"[int(m[2]) - 2], name)

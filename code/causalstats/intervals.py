@@ -17,8 +17,9 @@ ERROR_NAMES = {
 }
 
 
-def error_name(se_type: str) -> str:
-    return ERROR_NAMES.get(se_type, se_type)
+def error_name(se_type: str, cluster: str | None = None) -> str:
+    name = ERROR_NAMES.get(se_type, se_type)
+    return f"{name}, clustered by {cluster}" if cluster else name
 
 
 def dropped_note(count: int) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+import re
 import textwrap
 from collections.abc import Sequence
 from types import ModuleType
@@ -31,7 +32,12 @@ def signature(function: Any) -> str:
 def describe(member: Any, skip_summary: bool = False) -> str:
     """A docstring, with each run of examples as one fenced block."""
     paragraphs = (inspect.getdoc(member) or "").split("\n\n")[skip_summary:]
-    return "\n\n".join(_example(p) if p.startswith(">>>") else p for p in paragraphs)
+    return "\n\n".join(_example(p) if p.startswith(">>>") else _prose(p) for p in paragraphs)
+
+
+def _prose(text: str) -> str:
+    """A quoted value becomes code, where it keeps the straight quotes that Python needs."""
+    return re.sub(r'(`[^`]*`)|"[^"`]*"', lambda match: match[1] or f"`{match[0]}`", text)
 
 
 def _example(text: str) -> str:

@@ -1,7 +1,8 @@
 """Linear and logistic regressions from a formula."""
 
 import warnings
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from formulaic import ModelSpec
 from causalstats import arrays
 from causalstats.arrays.inputs import Floats
 from causalstats.arrays.uncertainty import why_undefined
-from causalstats.errors import CausalStatsWarning, DataError, SpecificationError
+from causalstats.arrays.units import as_units
+from causalstats.errors import CausalStatsWarning, DataError, SpecificationError, renaming
+from causalstats.expressions import unmarked
 from causalstats.formulas import Terms, build, parse
 from causalstats.intervals import dropped_note, error_name, intervals_table, tidy_intervals
 from causalstats.samples import Data, Sample, as_frame, check_roles, select, with_weights
@@ -36,6 +39,8 @@ class Model(ShownAsTable):
     level: float
     sample: Sample
     formula: tuple[Terms, ModelSpec] | None = None
+    cluster: str | None = None
+    term_df: Mapping[str, float] = field(default_factory=dict)  # Where a term has its own.
 
     @property
     def n(self) -> int:
@@ -78,7 +83,7 @@ class Model(ShownAsTable):
         if np.isnan(errors).any() and self.se_type in ("HC2", "HC3"):
             warnings.warn(why_undefined(self.fit, self.se_type), CausalStatsWarning, stacklevel=3)
         return {
-            term: arrays.Interval(estimate, se, self.df, self.level)
+            term: arrays.Interval(estimate, se, self.term_df.get(term, self.df), self.level)
             for term, estimate, se in zip(self.terms, self.fit.coef.tolist(), errors, strict=True)
         }
 
@@ -111,7 +116,7 @@ class Model(ShownAsTable):
         summary = "in log odds" if self.fit.logistic else f"R² = {self.r_squared:.3f}"
         note = (
             f"{kind} of {relabel(self.outcome, labels)}, {summary}; N = {self.n:,}. "
-            f"Standard errors: {error_name(self.se_type)}."
+            f"Standard errors: {error_name(self.se_type, self.cluster)}."
         )
         rows = [(relabel(term, labels), value) for term, value in self.intervals().items()]
         return intervals_table("Term", rows, (note, *dropped_note(self.n_dropped)), digits)
@@ -133,6 +138,7 @@ def ols(
     formula: str,
     *,
     weights: Any = None,
+    cluster: str | None = None,
     se: str = "HC2",
     level: float = 0.95,
     missing: str = "error",
@@ -141,12 +147,12 @@ def ols(
 
     `se` is "classical" (as in R's `lm`), "HC0" to "HC3", or "survey". `weights` is a column's
     name, an array or a Series, and is treated as known; for estimated propensity weights use
-    `weighted_regression`.
+    `weighted_regression`. `cluster` names a column of groups whose rows may be dependent.
 
     >>> ols(nhefs, "wt82_71 ~ qsmk + age").coef().round(2).to_dict()
     {'Intercept': 8.97, 'qsmk': 3.09, 'age': -0.16}
     """
-    return _fit(data, formula, weights, se, level, missing, logistic=False)
+    return _fit(data, formula, weights, cluster, se, level, missing, logistic=False)
 
 
 def logit(
@@ -154,45 +160,58 @@ def logit(
     formula: str,
     *,
     weights: Any = None,
+    cluster: str | None = None,
     se: str | None = None,
     level: float = 0.95,
     missing: str = "error",
 ) -> Model:
     """Logistic regression from a formula. Coefficients are conditional log odds ratios.
 
-    Errors are "classical", as in R's `glm`, or "survey" when there are `weights`.
+    Errors are "classical", as in R's `glm`, or "survey" when there are `weights`, or "HC3"
+    with a `cluster`.
 
     >>> logit(nhefs, "qsmk ~ age").coef().round(2).to_dict()
     {'Intercept': -2.1, 'age': 0.02}
     """
-    se = se or ("classical" if weights is None else "survey")
-    return _fit(data, formula, weights, se, level, missing, logistic=True)
+    se = se or ("HC3" if cluster else "classical" if weights is None else "survey")
+    return _fit(data, formula, weights, cluster, se, level, missing, logistic=True)
 
 
 def _fit(
-    data: Data, formula: str, weights: Any, se: str, level: float, missing: str, logistic: bool
+    data: Data,
+    formula: str,
+    weights: Any,
+    cluster: str | None,
+    se: str,
+    level: float,
+    missing: str,
+    logistic: bool,
 ) -> Model:
     frame = as_frame(data)
     left, tilde, right = formula.partition("~")
     response, terms = parse(left.strip(), frame.columns), parse(right, frame.columns)
     if not tilde or len(response.formula) != 2:
         raise SpecificationError(f"{formula!r} needs one outcome and a '~', as in 'y ~ x'.")
-    outcome = str(response.formula[1].factors[0].expr)
+    outcome = unmarked(response.formula[1].factors[0].expr)
     check_roles([terms], outcome=outcome)
     weight_column = [] if weights is None else ["the weights"]
     if weight_column:
         frame = with_weights(frame, weights, *weight_column)
-    sample = select(frame, [*response.variables, *terms.variables, *weight_column], missing)
-    numbers = pd.DataFrame({name: sample.numbers(name) for name in response.variables})
-    y = build(response, numbers)[0].values[:, 1]
+    used = [*response.variables, *terms.variables, *weight_column, *filter(None, [cluster])]
+    sample = select(frame, used, missing)
+    compared = {name for name, _ in response.comparisons}
+    left_side = sample.covariates(response) if compared else pd.DataFrame(index=sample.frame.index)
+    numbers = {name: sample.numbers(name) for name in response.variables if name not in compared}
+    y = build(response, left_side.assign(**numbers))[0].values[:, 1]
     if y.min() == y.max():
         raise DataError(f"{outcome!r} is {y[0]:g} in every row. Check any filter on rows.")
     design, spec = build(terms, sample.covariates(terms))
-    w = sample.weights(*weight_column) if weight_column else None
+    sample.warn_of_codes(terms)
+    w = sample.weights(weight_column[0]) if weight_column else None
     fit = (
         arrays.logit(y, design, w, name=outcome) if logistic else arrays.least_squares(y, design, w)
     )
-    covariance = fit.covariance(se)
-    return Model(
-        outcome, design.names, fit, covariance, se, fit.df(se), level, sample, (terms, spec)
-    )
+    with renaming(cluster=cluster or ""):
+        units = as_units(sample.frame[cluster] if cluster else None, len(y))
+    errors = (fit.covariance(se, units=units), se, fit.df(se, units), level)
+    return Model(outcome, design.names, fit, *errors, sample, (terms, spec), cluster)

@@ -5,23 +5,25 @@ import numpy as np
 from causalstats.arrays import Estimate, effective_sample_size, inverse_probability_weights
 from causalstats.arrays.design import Design
 from causalstats.arrays.inputs import Floats
-from causalstats.arrays.weights import fit_propensity
+from causalstats.arrays.weights import comparable, tilt
 from causalstats.errors import OverlapWarning, PositivityError, SeparationError, quoted
 
 LEAST_EFFECTIVE_SHARE = 1 / 3  # Of the smaller arm's rows.
 
 
-def overlap_problem(a: Floats, design: Design | None, result: Estimate) -> list[OverlapWarning]:
+def overlap_problem(design: Design | None, result: Estimate) -> list[OverlapWarning]:
     """A warning, if one is due. A method without propensity scores is judged by a logit's."""
     if design is None:
         return []
-    estimand = "ATT" if result.estimand == "ATT" else "ATE"
-    try:
-        e = (result.propensity_fit or fit_propensity(a, design)).fitted.clip(1e-16, 1 - 1e-16)
-    except SeparationError as error:
-        return [_no_overlap(error)]
+    study, fit = result.study, result.propensity_fit
+    if fit is None:
+        try:
+            study, fit = comparable(study, design)
+        except SeparationError as error:
+            return [_no_overlap(error)]
+    a, estimand, e = study.a, study.estimand, fit.fitted.clip(1e-16, 1 - 1e-16)
     weights = result.weights
-    if weights is None:
+    if weights is None or len(weights) != len(a):
         weights = inverse_probability_weights(a, e, estimand=estimand)
     sizes = np.array([a.sum(), (1 - a).sum()])
     effective = np.array([effective_sample_size(weights[a == arm]) for arm in (1, 0)])
@@ -34,14 +36,14 @@ def overlap_problem(a: Floats, design: Design | None, result: Estimate) -> list[
             f"{e.max():.4g}, and the effective sample size is "
             f"{effective[0]:,.0f} of {sizes[0]:,.0f} treated and {effective[1]:,.0f} of "
             f"{sizes[1]:,.0f} control rows. The estimate leans on a few rows or on extrapolation, "
-            "and its interval may be too narrow. Consider keeping only rows where the arms overlap."
+            "and its interval may be too narrow. Consider trim, or estimand='ATO'."
         )
     ]
 
 
 def _expected_sizes(e: Floats, estimand: str) -> Floats:
     """Effective sizes under the model, which also count the rare rows that were not drawn."""
-    target = np.ones_like(e) if estimand == "ATE" else e
+    target = tilt(e, estimand)
     return np.array([target.sum() ** 2 / np.sum(target**2 / chance) for chance in (e, 1 - e)])
 
 

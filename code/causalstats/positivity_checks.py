@@ -46,7 +46,7 @@ def overlap(fit: Effect) -> Overlap:
     >>> overlap(iptw(nhefs, "wt82_71", "qsmk", confounders)).tidy()["ess"].round().to_dict()
     {'treated': 326.0, 'control': 1129.0}
     """
-    weights, e = fit.weights.dropna().to_numpy(), fit.details.propensity
+    weights, e = fit.weights.to_numpy()[fit.sample.kept], fit.details.propensity
     arms = {}
     for arm, rows in (("treated", fit.arms == 1), ("control", fit.arms == 0)):
         arms[arm] = {

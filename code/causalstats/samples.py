@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from causalstats import codings
 from causalstats.arrays.inputs import Floats, Mask, as_treatment, as_weights
 from causalstats.errors import DataError, SpecificationError, check_option, quoted
 from causalstats.formulas import Terms
@@ -23,10 +24,7 @@ class Sample:
     frame: pd.DataFrame
     index: pd.Index
     kept: Mask
-
-    @property
-    def dropped(self) -> int:
-        return len(self.kept) - len(self.frame)
+    dropped: int  # For missing values.
 
     def spread(self, values: Floats, name: str) -> pd.Series:
         """A column for the caller's data, missing where a row was dropped."""
@@ -34,15 +32,28 @@ class Sample:
         column[self.kept] = values
         return pd.Series(column, self.index, name=name)
 
+    def within(self, rows: Mask) -> "Sample":
+        kept = self.kept.copy()
+        kept[self.kept] = rows
+        return Sample(self.frame[rows].reset_index(drop=True), self.index, kept, self.dropped)
+
     def covariates(self, *formulas: Terms, check_levels: bool = True) -> pd.DataFrame:
         """The formulas' columns, as floats or as categories that all occur."""
         factors = {name for terms in formulas for name in terms.factors}
         names = [name for terms in formulas for name in terms.variables]
         columns = {name: _covariate(self.frame[name], name in factors) for name in names}
-        for name, values in columns.items():
-            if check_levels and (name in factors or isinstance(values, pd.Series)):
-                _refuse_identifier(self.frame[name])
+        if check_levels:
+            for name, values in columns.items():
+                if name in factors or isinstance(values, pd.Series):
+                    _refuse_identifier(self.frame[name])
+            for name, value in (pair for terms in formulas for pair in terms.comparisons):
+                codings.refuse_impossible_comparison(self.frame[name], value)
         return pd.DataFrame(columns, index=self.frame.index, copy=False)
+
+    def warn_of_codes(self, *formulas: Terms) -> None:
+        for name in dict.fromkeys(name for terms in formulas for name in terms.bare):
+            if types.is_numeric_dtype(self.frame[name]):
+                codings.warn_of_codes(self.frame[name].to_numpy(np.float64), name)
 
     def numbers(self, name: str) -> Floats:
         column = self.frame[name]
@@ -83,15 +94,17 @@ class Sample:
             )
         return as_treatment((column == values[values.index(treated)]).to_numpy(bool), name=name)
 
-    def weights(self, name: str) -> Floats:
-        return as_weights(self.numbers(name), name=name)
+    def weights(self, name: str, allow_zero: bool = False) -> Floats:
+        return as_weights(self.numbers(name), name=name, allow_zero=allow_zero)
 
 
 def as_frame(data: Data) -> pd.DataFrame:
+    if not isinstance(data, pd.DataFrame) and (convert := getattr(data, "to_pandas", None)):
+        data = convert()
     if not isinstance(data, pd.DataFrame | Mapping):
         raise DataError(
-            f"The data are a {type(data).__name__}. Pass a pandas DataFrame or a dict of columns; "
-            "for plain arrays use causalstats.arrays."
+            f"The data are a {type(data).__name__}. Pass a pandas or polars DataFrame, or a dict "
+            "of columns; for plain arrays use causalstats.arrays."
         )
     return pd.DataFrame(data)
 
@@ -116,7 +129,7 @@ def select(data: pd.DataFrame, names: Iterable[str], missing: str) -> Sample:
         frame = frame[kept].reset_index(drop=True)
     if not len(frame):
         raise DataError("The data have no rows. Check any filter on rows.")
-    return Sample(frame, data.index, kept)
+    return Sample(frame, data.index, kept, len(kept) - len(frame))
 
 
 def check_names(data: pd.DataFrame, names: Iterable[str]) -> None:
@@ -202,6 +215,8 @@ def _refuse_numbers_as_text(column: pd.Series, alternative: str = "") -> None:
 
 def _covariate(column: pd.Series, is_factor: bool) -> Floats | pd.Series:
     if isinstance(column.dtype, pd.CategoricalDtype):
+        if not is_factor:
+            codings.refuse_labelled_numbers(column)
         return column.cat.remove_unused_categories()
     if _holds_numbers(column):
         return _finite(column)  # Floats, since a square can overflow a small integer type.

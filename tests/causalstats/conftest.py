@@ -31,6 +31,12 @@ def nhefs(everyone):
 
 
 @pytest.fixture(scope="session")
+def counts(nhefs):
+    """With the invented count and exposure that the R scripts use."""
+    return nhefs.assign(visits=nhefs.seqn % 5 * (1 + nhefs.exercise), years=1 + nhefs.seqn % 7)
+
+
+@pytest.fixture(scope="session")
 def confounders():
     """Hernán and Robins's."""
     return (

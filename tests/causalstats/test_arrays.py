@@ -141,7 +141,7 @@ def test_libraries_load_only_when_needed():
 
 
 @pytest.mark.parametrize("trouble", ["separation", "outlier"])
-def test_single_precision_steps_never_decide_the_answer(trouble):
+def test_a_large_logit_with_a_few_strange_rows(trouble):
     rng = np.random.default_rng(0)
     x, rare = rng.normal(size=6000), np.arange(6000) < 3
     y = (rng.random(6000) < arrays.expit(x)) | rare

@@ -128,7 +128,8 @@ def test_bad_columns(data, message):
         ({"covariates": None}, "covariates is None"),
         ({"covariates": [1, 2]}, "list of column names"),
         ({"treated": "yes"}, "does not occur in 'a'"),
-        ({"estimand": "ATC"}, "'ATE' and 'ATT'"),
+        ({"estimand": "ATC"}, "'ATE', 'ATT' and 'ATO'"),
+        ({"estimand": "ATO"}, "Use iptw"),
         ({"se": "HC9"}, "stacked"),
         ({"level": 95}, "0.95"),
         ({"trim": 0.99}, "bounds the propensity"),
@@ -219,9 +220,9 @@ def test_hc2_with_a_row_of_leverage_one(data):
 
 
 def test_failed_bootstrap_resamples_are_counted(data):
-    data["rare"] = data.groupby("a").cumcount() < 2
+    data["a"] = data.index < 3
     with pytest.warns(cs.CausalStatsWarning, match=r"\d+ of 40 bootstrap resamples"):
-        cs.iptw(data, "y", "a", "rare", se="bootstrap", resamples=40)
+        cs.naive(data, "y", "a", se="bootstrap", resamples=40)
 
 
 def test_weights_follow_their_rows(data):

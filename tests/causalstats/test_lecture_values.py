@@ -1,6 +1,7 @@
 """Both versions of the NHEFS lecture, against R."""
 
 import re
+import warnings
 from functools import partial
 
 import numpy as np
@@ -37,6 +38,11 @@ def lecture(request, nhefs, reference):
         exercise=men.exercise.astype("category"),
     )
     return men, reference(request.param)
+
+
+@pytest.fixture(autouse=True)
+def codes_as_published(no_unexpected_warnings):
+    warnings.simplefilter("ignore", cs.CodingWarning)
 
 
 def covariates_of(formula):
@@ -90,7 +96,6 @@ def test_iptw(lecture):
         assert ours == close({key: expected[key] for key in ours})
         assert [result.propensity.min(), result.propensity.max()] == close(expected["ps_range"])
         assert as_in_r(result.propensity_model.coef()) == close(expected["ps_coef"])
-        assert result.se == close(expected["se"]["stacked"])
         assert {kind: fit(se=kind).se for kind in expected["se"]} == close(expected["se"])
 
 

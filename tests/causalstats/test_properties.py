@@ -42,14 +42,14 @@ def test_without_covariates_every_estimator_is_the_difference_in_means(estimate,
 
 @pytest.mark.parametrize("method", [cs.standardize, cs.aipw, cs.entropy_balance])
 @pytest.mark.parametrize("estimand", ["ATE", "ATT"])
-def test_with_one_category_the_default_error_is_that_of_stratification(method, estimand, data):
+def test_with_one_category_the_hc2_error_is_that_of_stratification(method, estimand, data):
     cells = data.groupby(["a", "group"]).y
     target = data if estimand == "ATE" else data[data.a == 1]
     shares = target.group.value_counts(normalize=True)
     effects = cells.mean()[1] - cells.mean()[0]
     effect = shares @ effects
     noise = cells.var() / cells.size()
-    fit = method(data, "y", "a", "group", estimand=estimand)
+    fit = method(data, "y", "a", "group", estimand=estimand, se="stacked_HC2")
     variance = shares**2 @ (noise[1] + noise[0]) + shares @ (effects - effect) ** 2 / len(target)
     assert fit.estimate == same(effect)
     # For the ATT the treated rows count as one cell, which changes n − 1 slightly.
@@ -70,8 +70,41 @@ def test_balance_for_the_att_uses_the_spread_of_the_treated(data):
     assert cs.balance(data, "a", "x", weights=fit).smd.loc["x", "Unweighted"] == same(expected)
 
 
-def test_trimming_caps_the_weights(data):
-    assert cs.iptw(data, "y", "a", "x", trim=0.4).weights.max() == same(1 / 0.4)
+def test_clipping_caps_the_weights_and_never_raises_a_controls_for_the_att(data):
+    assert cs.iptw(data, "y", "a", "x", clip=0.4).weights.max() == same(1 / 0.4)
+    att = partial(cs.iptw, data, "y", "a", "x", estimand="ATT")
+    assert att(clip=0.4).weights.to_numpy() == same(att().weights.clip(upper=0.6 / 0.4).to_numpy())
+
+
+def test_trimming_is_the_analysis_of_the_rows_that_remain(adjusted, data):
+    inside = cs.logit(data, "a ~ x").fitted.between(0.3, 0.7)
+    fit = adjusted(data, "y", "a", "x", trim=0.3)
+    assert numbers(fit) == same(numbers(adjusted(data[inside], "y", "a", "x")))
+    assert fit.n_trimmed == np.sum(~inside) > 0
+
+
+def test_overlap_weights_balance_exactly(data):
+    fit = cs.iptw(data, "y", "a", "x + group", estimand="ATO")
+    assert cs.balance(data, "a", "x + group", weights=fit).imbalanced(threshold=1e-6) == []
+
+
+def test_clusters_of_one_row_or_of_copies_change_nothing(estimate, data):
+    se = "HC2" if estimate(data).se_type == "HC2" else "jackknife"
+    fit, data = estimate(data, se=se), data.assign(person=[f"p{i}" for i in data.index])
+    for rows in (data, pd.concat([data] * 3)):
+        assert estimate(rows, cluster="person").se == same(fit.se)
+
+
+def test_the_bootstrap_draws_whole_clusters(data):
+    copies = pd.concat([data] * 4).reset_index()
+    fit = cs.iptw(copies, "y", "a", "x", cluster="index", se="bootstrap", resamples=150)
+    assert fit.se == pytest.approx(cs.iptw(data, "y", "a", "x").se, rel=0.2)
+
+
+def test_iptw_has_one_error_however_it_is_asked_for(data):
+    through_regression = cs.weighted_regression(data, "y", "a", "", propensity_covariates="x + z")
+    assert numbers(through_regression) == same(numbers(cs.iptw(data, "y", "a", "x + z")))
+    assert cs.iptw(data, "y", "a", "").se == pytest.approx(cs.naive(data, "y", "a").se, rel=0.01)
 
 
 def test_the_bootstrap_is_seeded_and_near_the_sandwich(estimate, data):

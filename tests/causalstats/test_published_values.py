@@ -102,14 +102,18 @@ def test_regression_on_covariates_or_on_the_score(everyone, confounders, book):
 
 
 @pytest.mark.parametrize("case", FURTHER["stacked"], ids=lambda c: f"{c['method']}{c['options']}")
-def test_stacked_errors_equal_those_of_the_estimating_equations(nhefs, case):
+def test_stacked_errors_equal_those_of_the_estimating_equations(counts, case):
     options = {"outcome": "wt82_71", "covariates": FURTHER["covariates"], **case["options"]}
     if case["method"] == "iptw":
         options["covariates"] = FURTHER["propensity_covariates"]
     elif case["method"] in ("aipw", "weighted_regression"):
         options["propensity_covariates"] = FURTHER["propensity_covariates"]
-    fit = getattr(cs, case["method"])(nhefs, treatment="qsmk", se="stacked", **options)
-    assert (fit.unbounded, fit.se) == close((case["unbounded"], case["se"]))
+    fit = partial(getattr(cs, case["method"]), counts, treatment="qsmk", **options)
+    sandwich = fit(se="stacked")
+    assert (sandwich.unbounded, sandwich.se) == close((case["unbounded"], case["se"]))
+    # Entropy balancing has a shorter stack, with the same sandwich but not the same single step.
+    tolerance = 0.01 if case["method"] == "entropy_balance" else 1e-6
+    assert fit(se="jackknife").se == pytest.approx(case["one_step_jackknife"], rel=tolerance)
 
 
 def test_naive_is_welchs_test(nhefs):

@@ -34,7 +34,9 @@ def test_the_lectures_coefficient_table(nhefs):
     men = men.assign(bmi71=men.wt71 / men.ht * 100, change=men.wt82_71 / men.ht * 100)
     fits = {
         "Baseline": cs.ols(men, "change ~ qsmk + bmi71", se="classical"),
-        "IPTW": cs.iptw(men, "change", "qsmk", "bmi71 + cholesterol + diabetes + hbp", se="survey"),
+        "IPTW": cs.iptw(
+            men, "change", "qsmk", "bmi71 + cholesterol + I(diabetes) + I(hbp)", se="survey"
+        ),
     }
     *rows, (note,) = cells(cs.coefficient_table(fits, labels={"qsmk": "Quit"}))
     assert rows == [
@@ -142,5 +144,6 @@ def test_the_reference_page_has_every_public_name():
     words = set((ROOT / "reference.qmd").read_text("utf-8").replace('"', " ").split())
     assert set(cs.__all__) - words == {"COLORS"}
     entry = manual.entries(cs, ["naive"])
-    assert "naive(data, outcome, treatment, *, scale='difference', **shared)" in entry
+    assert "naive(data, outcome, treatment, *, scale='difference'," in entry
+    assert '`se` is `"HC2"`,' in entry  # In code, where Pandoc leaves quotes straight.
     assert "#> 2.54" in entry and ">>>" not in entry

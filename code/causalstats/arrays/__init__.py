@@ -2,7 +2,8 @@
 
 Arguments come in the order outcome, treatment, covariates. Covariates are one column, a
 rows × columns array or a dict of named columns, never with an intercept; `{}` means none.
-Options mean the same as in the functions of the same name that take a data frame.
+Options mean the same as in the functions of the same name that take a data frame, but
+`cluster` and `exposure` are arrays.
 
 >>> import numpy as np
 >>> from causalstats import arrays
@@ -34,7 +35,8 @@ from causalstats.arrays.estimators import (
     standardize,
     weighted_regression,
 )
-from causalstats.arrays.fits import Fit, least_squares, logit
+from causalstats.arrays.fits import Fit, least_squares, logit, poisson
+from causalstats.arrays.sensitivity import e_value, robustness_value
 from causalstats.arrays.simulation import Performance, bootstrap, monte_carlo
 from causalstats.arrays.weights import inverse_probability_weights, propensity_scores
 
@@ -47,6 +49,7 @@ __all__ = [
     "aipw",
     "bootstrap",
     "conditional_odds_ratio",
+    "e_value",
     "effective_sample_size",
     "entropy_balance",
     "entropy_weights",
@@ -58,8 +61,10 @@ __all__ = [
     "monte_carlo",
     "naive",
     "omitted_variable_bias",
+    "poisson",
     "propensity_scores",
     "regression",
+    "robustness_value",
     "standardize",
     "standardized_differences",
     "variance_ratios",

@@ -35,6 +35,14 @@ class Design:
         values = np.concatenate([self.values.T, other.values.T[1:]]).T
         return Design(values, self.names + other.names[1:])
 
+    def contains(self, other: "Design") -> bool:
+        own = self.columns
+        return all(np.array_equal(own.get(name, ()), x) for name, x in other.columns.items())
+
+    def without(self, name: str) -> "Design":
+        kept = [j for j, other in enumerate(self.names) if other != name]
+        return Design(self.values[:, kept], tuple(self.names[j] for j in kept))
+
     def independent(self) -> "Design":
         """The same model without the columns that add nothing to earlier ones."""
         try:

@@ -19,7 +19,7 @@ def effective_sample_size(weights: ArrayLike) -> float:
     >>> effective_sample_size([1, 1, 4])
     2.0
     """
-    w = as_weights(weights)
+    w = as_weights(weights, allow_zero=True)
     return float(w.sum() ** 2 / (w @ w))
 
 
@@ -76,7 +76,7 @@ def _arms(
 ) -> list[tuple[Floats, Floats]]:
     a = as_treatment(treatment)
     x = as_design(covariates, len(a)).values[:, 1:]
-    w = np.ones_like(a) if weights is None else as_weights(weights, len(a))
+    w = np.ones_like(a) if weights is None else as_weights(weights, len(a), allow_zero=True)
     return [(x[a == arm], w[a == arm]) for arm in (1, 0)]
 
 

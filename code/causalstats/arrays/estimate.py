@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from causalstats.arrays import few_events
 from causalstats.arrays.distributions import critical_value, two_sided_p
-from causalstats.arrays.inputs import Floats, is_binary
+from causalstats.arrays.inputs import Floats, Mask, is_binary
+from causalstats.arrays.study import Study
 from causalstats.errors import DataError, SpecificationError, check_option
 
 if TYPE_CHECKING:
     from causalstats.arrays.fits import Fit
 
-SCALES = ("difference", "risk_ratio", "odds_ratio")
+SCALES = ("difference", "risk_ratio", "odds_ratio", "rate_ratio")
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,7 @@ class Interval:
     """An `estimate` with its standard error `se`, interval `ci` and `p_value`.
 
     For a ratio, `se` is that of its logarithm, and the interval is symmetric on that scale.
+    A risk difference with few events has the arms' `risks`, and Newcombe's interval.
     """
 
     estimate: float
@@ -28,6 +31,7 @@ class Interval:
     df: float = math.inf
     level: float = 0.95
     scale: str = "difference"
+    risks: tuple[few_events.Risk, few_events.Risk] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if not 0 < self.level < 1:
@@ -46,14 +50,17 @@ class Interval:
 
     @property
     def ci(self) -> tuple[float, float]:
-        margin = critical_value(self.level, self.df) * self.se
-        limits = np.array([self.unbounded - margin, self.unbounded + margin])
+        z = critical_value(self.level, self.df)
+        below, above = few_events.margins(self.risks, z) if self.risks else [z * self.se] * 2
+        limits = np.array([self.unbounded - below, self.unbounded + above])
         low, high = (np.exp(limits) if self.is_ratio else limits).tolist()
         return low, high
 
     @property
     def statistic(self) -> float:
         """How many standard errors the estimate lies from no effect."""
+        if self.risks:
+            return few_events.statistic(self.risks, self.estimate)
         return self.unbounded / self.se if self.se else self.unbounded * math.inf
 
     @property
@@ -67,10 +74,10 @@ class Estimate(Interval):
 
     `mean_treated` and `mean_control` are the estimated mean outcomes with and without treatment.
     `weights`, `propensity_fit` and `outcome_fit` are None for methods that have none.
+    They describe the `n` rows that were used, which `kept` marks among those given.
     """
 
-    n: int
-    estimand: str
+    study: Study = field(repr=False)
     se_type: str
     mean_treated: float
     mean_control: float
@@ -80,33 +87,42 @@ class Estimate(Interval):
     outcome_covariance: Floats | None = field(default=None, repr=False)
 
     @property
+    def n(self) -> int:
+        return len(self.study.y)
+
+    @property
+    def kept(self) -> Mask:
+        return self.study.kept
+
+    @property
+    def estimand(self) -> str:
+        conditional = self.scale == "conditional_odds_ratio"
+        return "Conditional effect" if conditional else self.study.estimand
+
+    @property
     def propensity(self) -> Floats | None:
         return self.propensity_fit.fitted if self.propensity_fit else None
 
 
-def target_rows(treatment: Floats, estimand: str) -> Floats:
-    """1 for each row that the effect is averaged over: all for the ATE, the treated for the ATT."""
-    check_option("estimand", estimand, ("ATE", "ATT"))
-    return np.ones_like(treatment) if estimand == "ATE" else treatment
-
-
-def contrast(y: Floats, means: Floats, covariance: Floats, scale: str, **details: Any) -> Estimate:
+def contrast(study: Study, means: Floats, covariance: Floats, **details: Any) -> Estimate:
     """Compare the means (treated, control) on a scale. The error follows by the delta method."""
+    scale = study.scale
     check_option("scale", scale, SCALES)
     treated, control = means.tolist()
     slopes: Floats
     if scale == "difference":
         estimate, slopes = treated - control, np.ones(2)
-    elif not is_binary(y):
+    elif scale != "rate_ratio" and not is_binary(study.y):
         raise SpecificationError(
-            f"scale={scale!r} needs 'outcome' coded 0/1. Recode it, or use scale='difference'."
+            f"scale={scale!r} needs 'outcome' coded 0/1. Recode it, or use scale='difference', "
+            "or 'rate_ratio' for counts."
         )
     elif means.min() < 1e-12 or (scale == "odds_ratio" and means.max() > 1 - 1e-12):
         raise DataError(
-            f"The estimated risks are {treated:.3f} and {control:.3f}, so scale={scale!r} has no "
+            f"The estimated means are {treated:.3f} and {control:.3f}, so scale={scale!r} has no "
             "finite interval. Use scale='difference'."
         )
-    elif scale == "risk_ratio":
+    elif scale != "odds_ratio":
         estimate, slopes = treated / control, 1 / means
     else:
         estimate = (treated / (1 - treated)) / (control / (1 - control))
@@ -116,7 +132,8 @@ def contrast(y: Floats, means: Floats, covariance: Floats, scale: str, **details
         estimate=estimate,
         se=math.sqrt(max(float(gradient @ covariance @ gradient), 0)),
         scale=scale,
-        n=len(y),
+        level=study.level,
+        study=study,
         mean_treated=treated,
         mean_control=control,
         **details,

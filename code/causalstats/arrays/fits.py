@@ -1,4 +1,4 @@
-"""Least squares and logistic regression, with their standard errors."""
+"""Least squares, logistic and Poisson regression, with their standard errors."""
 
 import math
 from dataclasses import dataclass, field
@@ -10,10 +10,12 @@ from numpy.typing import ArrayLike
 from causalstats.arrays.design import Covariates, Design, as_design, weighted_gram
 from causalstats.arrays.distributions import expit
 from causalstats.arrays.inputs import Floats, Mask, as_binary, as_column, as_weights
-from causalstats.arrays.newton import LogitLoss, minimise
-from causalstats.errors import DataError, SeparationError, check_option, quoted
+from causalstats.arrays.newton import ExponentialLoss, LogitLoss, minimise
+from causalstats.arrays.units import FULL_LEVERAGE, ROWS, Units, inflation
+from causalstats.errors import DataError, SeparationError, SpecificationError, check_option, quoted
 
 REGRESSION_ERRORS = ("classical", "HC0", "HC1", "HC2", "HC3", "survey")
+LEVERAGE_POWER = {"HC2": 0.5, "HC3": 1.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +26,15 @@ class Fit:
     y: Floats = field(repr=False)
     weights: Floats = field(repr=False)
     basis_coef: Floats = field(repr=False)
-    logistic: bool
+    family: str
 
     def __repr__(self) -> str:
         terms = ", ".join(f"{n}={c:.4g}" for n, c in zip(self.design.names, self.coef, strict=True))
         return f"Fit({terms})"
+
+    @property
+    def logistic(self) -> bool:
+        return self.family == "logistic"
 
     @cached_property
     def coef(self) -> Floats:
@@ -69,10 +75,14 @@ class Fit:
         return self.response(covariates.values @ self.coef)
 
     def response(self, linear_predictor: Floats) -> Floats:
+        if self.family == "poisson":
+            return np.exp(linear_predictor)
         return expit(linear_predictor) if self.logistic else linear_predictor
 
     def slope(self, predicted: Floats) -> Floats:
         """How fast each prediction rises with its linear predictor."""
+        if self.family == "poisson":
+            return predicted
         return predicted * (1 - predicted) if self.logistic else np.ones_like(predicted)
 
     def average_marginal_effect(self, column: int = 1) -> float:
@@ -80,62 +90,89 @@ class Fit:
         return float(self.coef[column] * np.average(self.slope(self.fitted), weights=self.weights))
 
     @cached_property
-    def _bread(self) -> Floats:
-        information = weighted_gram(self.design.basis[0], self.weights * self.slope(self.fitted))
-        return np.linalg.inv(information)
+    def curvature(self) -> Floats:
+        """Each row's weight in the information matrix, Σ curvature x x'."""
+        return self.weights * self.slope(self.fitted)
+
+    @cached_property
+    def to_standard(self) -> Floats:
+        """The matrix that turns the columns into standard ones, whose information matrix is I."""
+        basis, transform = self.design.basis
+        sizes, directions = np.linalg.eigh(weighted_gram(basis, self.curvature))
+        return transform @ directions / np.sqrt(sizes)
+
+    @property
+    def _standard_columns(self) -> Floats:
+        return self.to_standard.T @ self.design.values.T
 
     @cached_property
     def leverage(self) -> Floats:
         """How far each row pulls its own fitted value towards itself, from 0 to 1."""
-        basis = self.design.basis[0]
-        distance = np.einsum("ij,ij->i", basis @ self._bread, basis)
-        return self.weights * self.slope(self.fitted) * distance
+        return self.curvature * np.sum(self._standard_columns**2, axis=0)
 
     @property
     def fitted_exactly(self) -> Mask:
         """Rows of leverage 1. Their residual is zero whatever their outcome."""
-        return self.leverage > 1 - 1e-8
+        return self.leverage > FULL_LEVERAGE
 
     def inflated_residuals(self, power: float) -> Floats:
         """e / (1 − leverage)^power, which undoes the shrinking of residuals by the fit."""
-        if power == 0:
-            return self.residuals
-        return self.residuals / np.where(self.fitted_exactly, np.inf, 1 - self.leverage) ** power
+        return self.residuals * inflation(self.leverage, power) if power else self.residuals
 
-    def sensitivity(self, combinations: Floats) -> Floats:
-        """The change in `combinations @ coef` per unit of each row's outcome; rows run last."""
-        basis, transform = self.design.basis
-        return (combinations @ transform @ self._bread) @ basis.T * self.weights
-
-    def covariance(self, kind: str = "classical", combinations: Floats | None = None) -> Floats:
+    def covariance(
+        self, kind: str = "classical", combinations: Floats | None = None, units: Units = ROWS
+    ) -> Floats:
         """The covariance of the coefficients, or of `combinations @ coef`, with weights fixed.
 
         HC2 and HC3 are NaN for whatever depends on a row of leverage 1.
         """
         check_option("se", kind, REGRESSION_ERRORS)
-        if combinations is None:
-            combinations = np.eye(len(self.coef))
-        n = len(self.y)
+        standard = self.to_standard if combinations is None else combinations @ self.to_standard
         if kind == "classical":
-            noise = 1 if self.logistic else self.weights @ self.residuals**2 / self.residual_df
-            in_basis = combinations @ self.design.basis[1]
-            return noise * in_basis @ self._bread @ in_basis.T
-        power = {"HC2": 0.5, "HC3": 1}.get(kind, 0)
-        factor = {"HC1": n / self.residual_df, "survey": n / (n - 1)}.get(kind, 1)
-        sensitivity = self.sensitivity(combinations)
-        influence = sensitivity * self.inflated_residuals(power)
+            if units.clustered:
+                raise SpecificationError(
+                    "se='classical' assumes independent rows. With a cluster, keep the default."
+                )
+            linear = self.family == "linear"
+            noise = self.weights @ self.residuals**2 / self.residual_df if linear else 1
+            return noise * standard @ standard.T
+        x, power = self._standard_columns, LEVERAGE_POWER.get(kind, 0)
+        scores = units.total(x * (self.weights * self.residuals))
+        moves = standard @ units.without_own(x, self.curvature, scores, power)
         if power and self.fitted_exactly.any():
-            size = np.abs(sensitivity)
-            influence[size[:, self.fitted_exactly].max(axis=1) > 1e-7 * size.max(axis=1)] = np.nan
-        return factor * influence @ influence.T
+            pull = np.abs(standard @ x * self.weights)
+            moves[pull[:, self.fitted_exactly].max(axis=1) > 1e-7 * pull.max(axis=1)] = np.nan
+        count, n = moves.shape[1], len(self.y)
+        factors = {"survey": 1, "HC1": (n - 1) / self.residual_df}
+        factor = factors[kind] * count / (count - 1) if kind in factors else 1
+        return factor * moves @ moves.T
 
     def se(self, kind: str = "classical") -> Floats:
         """The coefficients' standard errors: "classical", "HC0" to "HC3", or "survey"."""
         return np.sqrt(self.covariance(kind).diagonal())
 
-    def df(self, kind: str) -> float:
-        """Degrees of freedom for intervals, as in R: t, but normal for a logit outside a survey."""
-        return math.inf if self.logistic and kind != "survey" else self.residual_df
+    def df(self, kind: str, units: Units = ROWS, combination: Floats | None = None) -> float:
+        """Degrees of freedom for intervals.
+
+        As in R they are the residuals', or the clusters less one, and infinite for a logit outside
+        a survey. One `combination` of the coefficients gets Bell and McCaffrey's under HC2.
+        """
+        if kind == "HC2" and self.family == "linear" and combination is not None:
+            return self._bell_mccaffrey(units, combination @ self.to_standard)
+        if units.clustered:
+            return len(units.members) - 1
+        return self.residual_df if self.family == "linear" or kind == "survey" else math.inf
+
+    def _bell_mccaffrey(self, units: Units, standard: Floats) -> float:
+        """(tr M)² / tr M², where the HC2 variance is ε'Mε for independent, equal errors ε."""
+        x = self._standard_columns
+        repeated = np.outer(standard, np.ones_like(units.total(self.y)))
+        adjusted = units.by_row(units.without_own(x, self.weights, repeated, 0.5))
+        pull = np.einsum("ij,ij->j", x, adjusted)
+        own, shared = units.total(self.weights * pull**2), units.total(x * (self.weights * pull))
+        overlap = np.sum(shared**2, axis=0)
+        squares = own @ (own - 2 * overlap) + np.sum((shared @ shared.T) ** 2)
+        return float(np.sum(own - overlap) ** 2 / squares)
 
 
 def least_squares(
@@ -151,7 +188,7 @@ def least_squares(
     w = np.ones_like(y) if weights is None else as_weights(weights, len(y))
     basis = design.basis[0]
     coef = np.linalg.solve(weighted_gram(basis, w), (w * y) @ basis)
-    return Fit(design, y, w, coef, logistic=False)
+    return Fit(design, y, w, coef, "linear")
 
 
 def logit(
@@ -178,20 +215,45 @@ def logit(
     design = as_design(covariates, len(y))
     x = design.basis[0]
     w = None if weights is None else as_weights(weights, len(y))
-    loss = LogitLoss(x, y, w)
-    many = w is None and 4000 < len(y) < 100_000  # Where single precision pays and suffices.
-    rough = LogitLoss(x.astype(np.float32), y.astype(np.float32), None) if many else None
-    start = _first_guess(rough or loss) if w is None else np.zeros(x.shape[1])
-    coef, converged = minimise(loss, start, rough)
-    fit = Fit(design, y, design.values[:, 0] if w is None else w, coef, logistic=True)
+    start = _first_guess(x, y) if w is None else np.zeros(x.shape[1])
+    coef, converged = minimise(LogitLoss(x, y, w), start)
+    fit = Fit(design, y, design.values[:, 0] if w is None else w, coef, "logistic")
     if not converged:
         raise _separation(fit, name)
     return fit
 
 
-def _first_guess(loss: LogitLoss) -> Floats:
+def poisson(
+    outcome: ArrayLike, covariates: Covariates = None, weights: ArrayLike | None = None
+) -> Fit:
+    """Poisson regression with an intercept. Solves Σ w x (y − exp(x'β)) = 0.
+
+    For counts over unequal times, pass the rates as the outcome and the times as the weights.
+
+    >>> poisson([1, 3, 5, 7], [0, 0, 1, 1]).fitted.round(3)
+    array([2., 2., 6., 6.])
+    """
+    y = as_column(outcome, "outcome")
+    if y.min() < 0 or y.max() == 0:
+        raise DataError("'outcome' is negative somewhere, or 0 everywhere. A rate needs events.")
+    design = as_design(covariates, len(y))
+    x = design.basis[0]
+    w = np.ones_like(y) if weights is None else as_weights(weights, len(y))
+    start = np.log(np.average(y, weights=w)) * x.mean(axis=0)
+    coef, converged = minimise(ExponentialLoss(x, (w * y) @ x, w), start)
+    fit = Fit(design, y, w, coef, "poisson")
+    if not converged:
+        columns = _blamed(fit, np.zeros(len(coef) - 1, dtype=bool))
+        raise SeparationError(
+            f"'outcome' is always 0 at some values of {quoted(columns)}, so the Poisson model has "
+            "no finite fit. Pool rare categories, or remove the covariate.",
+            columns,
+        )
+    return fit
+
+
+def _first_guess(x: Floats, y: Floats) -> Floats:
     """Fisher's discriminant: nearly the logit when covariates are normal, halving the steps."""
-    x, y = loss.x, loss.y
     moments = y @ x / len(y)
     share = moments.item(0)
     variance, explained = share * (1 - share), (moments @ moments).item() - share**2
@@ -202,14 +264,18 @@ def _first_guess(loss: LogitLoss) -> Floats:
     return guess if np.abs(x @ guess).max() < 14 else np.zeros_like(guess)
 
 
-def _separation(fit: Fit, name: str) -> SeparationError:
-    """Blame the columns that separate on their own, or else those whose coefficients ran away."""
-    ones, zeros = fit.design.values[fit.y > 0, 1:], fit.design.values[fit.y < 1, 1:]
-    guilty = (ones.min(axis=0) >= zeros.max(axis=0)) | (ones.max(axis=0) <= zeros.min(axis=0))
+def _blamed(fit: Fit, guilty: Mask) -> list[str]:
+    """The `guilty` columns, or if there are none, those whose coefficients ran away."""
     if not guilty.any():
         reach = np.abs(fit.coef[1:]) * np.ptp(fit.design.values[:, 1:], axis=0)
         guilty = reach >= reach.max() / 3
-    columns = [column for column, flag in zip(fit.design.names[1:], guilty, strict=True) if flag]
+    return [column for column, flag in zip(fit.design.names[1:], guilty, strict=True) if flag]
+
+
+def _separation(fit: Fit, name: str) -> SeparationError:
+    ones, zeros = fit.design.values[fit.y > 0, 1:], fit.design.values[fit.y < 1, 1:]
+    alone = (ones.min(axis=0) >= zeros.max(axis=0)) | (ones.max(axis=0) <= zeros.min(axis=0))
+    columns = _blamed(fit, alone)
     complete = bool(((fit.linear_predictor > 0) == fit.y).all())
     return SeparationError(
         f"Separation: {name!r} is determined by {quoted(columns)} in "
@@ -217,4 +283,5 @@ def _separation(fit: Fit, name: str) -> SeparationError:
         "Pool rare categories, remove the covariate, or keep only rows where both values occur.",
         columns,
         complete,
+        fit.fitted,
     )

@@ -56,16 +56,13 @@ def as_treatment(values: ArrayLike, rows: int | None = None, name: str = "treatm
     return treatment
 
 
-def as_weights(values: ArrayLike, rows: int | None = None, name: str = "weights") -> Floats:
+def as_weights(
+    values: ArrayLike, rows: int | None = None, name: str = "weights", allow_zero: bool = False
+) -> Floats:
     weights = as_column(values, name, rows)
-    if weights.min() <= 0:
+    if (bad := weights < 0 if allow_zero and weights.any() else weights <= 0).any():
         raise DataError(
-            f"{name!r} is zero or negative in {np.sum(weights <= 0)} rows. "
+            f"{name!r} is zero or negative in {bad.sum()} rows. "
             "Weights must be positive: remove the rows that should not count."
         )
     return weights
-
-
-def outcome_and_treatment(outcome: ArrayLike, treatment: ArrayLike) -> tuple[Floats, Floats]:
-    y = as_column(outcome, "outcome")
-    return y, as_treatment(treatment, len(y))

@@ -1,6 +1,5 @@
-"""Newton's method, for the logit and for entropy balancing."""
+"""Newton's method, for the logit, the Poisson regression and entropy balancing."""
 
-import math
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -11,7 +10,7 @@ from causalstats.arrays.distributions import expit
 from causalstats.arrays.inputs import Floats
 
 MAX_STEPS = 50
-LAST_STEP = 0.02  # What remains after a step this short is of the order of its fourth power.
+SHORT_STEP = 1e-3  # What remains after a step this short and one more is less than its cube.
 
 
 class Loss(Protocol):
@@ -22,8 +21,7 @@ class Loss(Protocol):
     def value(self, coef: Floats) -> float: ...
     def mean(self, coef: Floats) -> Floats: ...
     def gradient(self, mean: Floats) -> Floats: ...
-    def curvature(self, mean: Floats) -> tuple[Floats, Floats | float]:
-        """Each row's second derivative, and half the ratio of its third to its second."""
+    def hessian(self, mean: Floats) -> Floats: ...
 
 
 @dataclass(frozen=True)
@@ -45,76 +43,52 @@ class LogitLoss:
     def gradient(self, mean: Floats) -> Floats:
         return self._weigh(mean - self.y) @ self.x
 
-    def curvature(self, mean: Floats) -> tuple[Floats, Floats]:
-        return self._weigh(mean * (1 - mean)), 0.5 - mean
+    def hessian(self, mean: Floats) -> Floats:
+        return weighted_gram(self.x, self._weigh(mean * (1 - mean)))
 
     def _weigh(self, terms: Floats) -> Floats:
         return terms if self.weights is None else self.weights * terms
 
 
 @dataclass(frozen=True)
-class EntropyLoss:
-    """mean(exp(λ'x)) − λ'goal. Its gradient is the imbalance, so its minimum has none."""
+class ExponentialLoss:
+    """Σ w exp(β'x) − β'goal, which is least where Σ w exp(β'x) x equals the goal."""
 
     x: Floats
     goal: Floats
+    weights: Floats | float
 
     def value(self, coef: Floats) -> float:
         return float(self.mean(coef).sum() - self.goal @ coef)
 
     def mean(self, coef: Floats) -> Floats:
-        return np.exp(np.minimum(self.x @ coef, 300)) / len(self.x)
+        return self.weights * np.exp(np.minimum(self.x @ coef, 300))
 
     def gradient(self, mean: Floats) -> Floats:
         return mean @ self.x - self.goal
 
-    def curvature(self, mean: Floats) -> tuple[Floats, float]:
-        return mean, 0.5
+    def hessian(self, mean: Floats) -> Floats:
+        return weighted_gram(self.x, mean)
 
 
-def minimise(loss: Loss, coef: Floats, rough: Loss | None = None) -> tuple[Floats, bool]:
-    """Improve `coef` until it minimises the loss, and say whether that succeeded.
+def minimise(loss: Loss, coef: Floats) -> tuple[Floats, bool]:
+    """Repeat coef ← coef − Hessian⁻¹ gradient, and say whether that reached a minimum.
 
-    `rough` is the same loss in single precision, which is twice as quick on many rows. It only
-    finds the way: the last step is exact, and unless that is tiny the search starts again.
-    """
-    if rough:
-        near, inverse = _approach(rough, coef.astype(np.float32), least_curvature=1e-3)
-        if inverse is not None:
-            exact = near.astype(np.float64)
-            step = inverse @ loss.gradient(loss.mean(exact))
-            if step @ step < 1e-11:
-                return exact - step, True
-    coef, inverse = _approach(loss, coef.astype(np.float64), least_curvature=1e-13)
-    if inverse is None:
-        return coef, False
-    return coef - inverse @ loss.gradient(loss.mean(coef)), True
-
-
-def _approach(loss: Loss, coef: Floats, least_curvature: float) -> tuple[Floats, Floats | None]:
-    """A point next to the minimum and the inverse Hessian there, or the last point and None.
-
-    Where no minimum exists, the steps never shrink and the curvature fades in their direction.
+    Where none exists, the steps never shrink and the curvature fades in their direction.
     """
     for _ in range(MAX_STEPS):
         mean = loss.mean(coef)
-        curvature, bend = loss.curvature(mean)
-        sizes, directions = np.linalg.eigh(weighted_gram(loss.x, curvature))
-        if not sizes.item(0) > max(least_curvature * sizes.item(-1), 1e-30):
+        curvatures, directions = np.linalg.eigh(loss.hessian(mean))
+        if not curvatures[0] > max(1e-13 * curvatures[-1], 1e-30):
             break
-        inverse = directions / sizes @ directions.T
+        inverse = directions / curvatures @ directions.T
         step = inverse @ loss.gradient(mean)
-        squares = np.square(loss.x @ step)
-        reach = math.sqrt(squares.max())
+        reach = np.abs(loss.x @ step).max()
         if reach > 1:  # Only a step that moves some row by more than 1 can make matters worse.
             current = loss.value(coef)
             while reach > 1 and not loss.value(coef - step) <= current:
                 step, reach = step / 2, reach / 2
-            coef = coef - step
-            continue
-        squares *= curvature
-        squares *= bend
-        coef = coef - step - inverse @ (squares @ loss.x)  # Chebyshev's term saves a step or two.
-        if reach < LAST_STEP:
-            return coef, inverse
-    return coef, None
+        coef = coef - step
+        if reach < SHORT_STEP:
+            return coef - inverse @ loss.gradient(loss.mean(coef)), True
+    return coef, False

@@ -1,95 +1,126 @@
-"""From fits and influences to an `Estimate` with the standard error that was asked for."""
+"""From fits and moves to an `Estimate` with the standard error that was asked for."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from causalstats.arrays.design import Design
-from causalstats.arrays.estimate import Estimate, contrast, target_rows
+from causalstats.arrays.diagnostics import effective_sample_size
+from causalstats.arrays.estimate import Estimate, contrast
+from causalstats.arrays.few_events import Risk
 from causalstats.arrays.fits import Fit, least_squares
-from causalstats.arrays.inputs import Floats
+from causalstats.arrays.inputs import Floats, is_binary
 from causalstats.arrays.outcome_models import Prediction, fit_with_treatment, treatment_design
-from causalstats.errors import SpecificationError
+from causalstats.arrays.stacking import Stack
+from causalstats.arrays.study import Study
+from causalstats.errors import DataError, SpecificationError
 
-LEVERAGE_POWER = {"stacked": 0.0, "stacked_HC2": 0.5, "stacked_HC3": 1.0}
-STACKED_ERRORS = tuple(LEVERAGE_POWER)
+DEFAULT_ERRORS = ("HC2", "jackknife", "stacked_HC3")  # The other kinds stay as R has them.
 
 
 def stacked_estimate(
-    y: Floats, means: Floats, influence: Floats, scale: str, se: str, **details: Any
+    study: Study, means: Floats, moves: Floats, se: str, **details: Any
 ) -> Estimate:
-    covariance = influence @ influence.T
-    if se == "influence":  # The textbook error takes a sample variance, with n − 1.
-        covariance *= len(y) / (len(y) - 1)
-    return contrast(y, means, covariance, scale, se_type=se, **details)
+    stack = Stack(study, se)
+    result = contrast(study, means, stack.covariance(moves), df=stack.df, se_type=se, **details)
+    return finished(result)
 
 
-def fixed_weights_estimate(
-    y: Floats, a: Floats, w: Floats | None, scale: str, se: str, **details: Any
-) -> Estimate:
+def fixed_weights_estimate(study: Study, se: str, **details: Any) -> Estimate:
     """Compare weighted means through the regression of y on a, as if the weights were known."""
-    fit = least_squares(y, {"treatment": a}, w)
-    return _compare_predictions(fit, np.array([[1.0, 1], [1, 0]]), scale, se, **details)
+    fit = least_squares(study.y, {"treatment": study.a}, study.time * details.get("weights", 1))
+    return _compare_predictions(study, fit, np.array([[1.0, 1], [1, 0]]), se, **details)
 
 
 def lin_estimate(
-    y: Floats,
-    a: Floats,
-    design: Design,
-    models: tuple[Prediction, Prediction],
-    shares: Floats,
-    scale: str,
-    se: str,
-    **details: Any,
+    study: Study, design: Design, models: tuple[Prediction, Prediction], se: str
 ) -> Estimate:
     """Standardise by one regression with treatment × covariate products, covariates held fixed."""
     fit, arms = models[1].fit, [model.design for model in models]
-    if fit is not models[0].fit:
-        fit = fit_with_treatment(y, treatment_design(a, design, design), logistic=fit.logistic)
-        arms = [treatment_design(np.full_like(a, arm), design, design) for arm in (1, 0)]
-    if fit.logistic:
+    if fit.family != "linear":
         raise SpecificationError(
             f"se={se!r} is an error of Lin's least-squares regression, but the outcome model is "
-            "logistic. Keep the default error, or set outcome_model='linear'."
+            f"{fit.family}. Keep the default error, or set outcome_model='linear'."
         )
-    average_rows = np.array([shares @ arm.values for arm in arms])
-    return _compare_predictions(fit, average_rows, scale, se, **details)
+    if fit is not models[0].fit:
+        fit = fit_with_treatment(study.y, treatment_design(study.a, design, design), study.time)
+        arms = [treatment_design(np.full_like(study.a, arm), design, design) for arm in (1, 0)]
+    average_rows = np.array([np.average(arm.values, 0, study.target) for arm in arms])
+    return _compare_predictions(study, fit, average_rows, se)
 
 
 def coefficient_estimate(
-    fit: Fit, covariance: Floats, estimand: str, se: str, **details: Any
+    study: Study, fit: Fit, covariance: Floats, target: Floats, se: str, **details: Any
 ) -> Estimate:
     """The treatment's coefficient in a `treatment_design`."""
     _check_defined(fit, covariance[1, 1], se)
-    a, effect = fit.design.values[:, 1], float(fit.coef[1])
+    effect = float(fit.coef[1])
     treated, control = (
-        np.average(
-            fit.response(fit.linear_predictor + effect * (arm - a)),
-            weights=target_rows(a, estimand),
-        ).item()
+        np.average(fit.response(fit.linear_predictor + effect * (arm - study.a)), weights=target)
         for arm in (1, 0)
     )
-    return Estimate(
+    if "df" not in details:
+        details["df"] = fit.df(se, study.units, np.eye(len(fit.coef))[1])
+    result = Estimate(
         estimate=effect,
         se=math.sqrt(covariance[1, 1]),
-        df=math.inf if se == "stacked" else fit.df(se),
-        n=len(a),
-        estimand=estimand,
+        level=study.level,
+        study=study,
         se_type=se,
-        mean_treated=treated,
-        mean_control=control,
+        mean_treated=float(treated),
+        mean_control=float(control),
         outcome_fit=fit,
         outcome_covariance=covariance,
         **details,
     )
+    return result if fit.logistic else finished(result)
 
 
-def _compare_predictions(fit: Fit, rows: Floats, scale: str, se: str, **details: Any) -> Estimate:
-    covariance = fit.covariance(se, rows)
+def finished(result: Estimate) -> Estimate:
+    return allowing_for_few_events(result) if result.se_type in DEFAULT_ERRORS else result
+
+
+def allowing_for_few_events(result: Estimate) -> Estimate:
+    """The same estimate, with Newcombe's interval if it is a risk difference on few events."""
+    study = result.study
+    if result.is_ratio:
+        return result
+    arms = (study.a == 1, study.a == 0)
+    if not is_binary(study.y):
+        _refuse_counts_without_events(study)
+        return result
+    w = np.ones_like(study.y) if result.weights is None else result.weights
+    risks = [
+        Risk(float(np.average(study.y[rows], weights=w[rows])), effective_sample_size(w[rows]))
+        for rows in arms
+    ]
+    if not any(risk.has_few_events for risk in risks):
+        return result
+    # Clusters and adjustment can make the rows worth fewer still. The error shows by how much.
+    plain = sum(risk.value * (1 - risk.value) / max(risk.size - 1, 1) for risk in risks)
+    design_effect = max(result.se**2 / plain, 1) if plain else 1
+    treated, control = (replace(risk, size=risk.size / design_effect) for risk in risks)
+    df = result.df if study.units.clustered else math.inf
+    return replace(result, risks=(treated, control), df=df)
+
+
+def _refuse_counts_without_events(study: Study) -> None:
+    for name, rows in (("treated", study.a == 1), ("control", study.a == 0)):
+        if not study.y[rows].any() and not study.y[~rows].all():
+            raise DataError(
+                f"'outcome' is 0 in all {rows.sum()} {name} rows, which shows nothing of their "
+                "noise. Analyse whether it is above 0: a 0/1 outcome gets a sound interval."
+            )
+
+
+def _compare_predictions(study: Study, fit: Fit, rows: Floats, se: str, **details: Any) -> Estimate:
+    covariance = fit.covariance(se, rows, study.units)
     _check_defined(fit, float(covariance.sum()), se)
-    means = rows @ fit.coef
-    return contrast(fit.y, means, covariance, scale, df=fit.residual_df, se_type=se, **details)
+    df = fit.df(se, study.units, rows[0] - rows[1])
+    result = contrast(study, rows @ fit.coef, covariance, df=df, se_type=se, **details)
+    return finished(result)
 
 
 def _check_defined(fit: Fit, variance: float, se: str) -> None:

@@ -1,24 +1,22 @@
 """Causal diagrams."""
 
-import itertools
-import re
 import textwrap
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from graphlib import CycleError, TopologicalSorter
+from collections.abc import Collection, Mapping
 
+import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
 
 from causalstats.errors import SpecificationError, quoted
+from causalstats.graphs import Edge, Edges, as_names, read_graph
 from causalstats.plots.style import COLORS, axes_for, plain
 
-Edge = tuple[str, str]
 Positions = Mapping[str, tuple[float, float]]
 
 
 def dag(
-    edges: str | Sequence[Edge],
+    edges: Edges,
     *,
     positions: Positions | None = None,
     labels: Mapping[str, str] | None = None,
@@ -36,12 +34,11 @@ def dag(
 
     >>> ax = dag("Age -> Quit -> Weight; Age -> Weight", treatment="Quit", outcome="Weight")
     """
-    pairs = _parse(edges) if isinstance(edges, str) else [(cause, to) for cause, to in edges]
-    nodes = list(dict.fromkeys(itertools.chain(*pairs, positions or ())))
-    unobserved = [unobserved] if isinstance(unobserved, str) else unobserved
-    if unknown := {treatment, outcome, *unobserved} - {None, *nodes}:
-        raise SpecificationError(f"No arrow has {quoted(unknown)}. The nodes are {quoted(nodes)}.")
-    depth = _depths(pairs)
+    unobserved = as_names(unobserved)
+    graph = read_graph(edges, treatment, outcome, *unobserved)
+    pairs, nodes = list(graph.edges), list(dict.fromkeys([*graph, *(positions or ())]))
+    generations = enumerate(nx.topological_generations(graph))
+    depth = {node: count for count, generation in generations for node in generation}
     if positions is None and treatment and outcome:
         positions = _around(pairs, depth, treatment, outcome)
     positions = positions or _in_columns(pairs, depth)
@@ -78,36 +75,10 @@ def dag(
             "color": COLORS["treated"] if key else "0.2",
             "linewidth": 2.5 if key else 1.4,
             "linestyle": "--" if cause in unobserved else "-",
-            "connectionstyle": f"arc3,rad={_bend(positions[cause], positions[effect], xy)}",
+            "connectionstyle": f"arc3,rad={_curvature(positions[cause], positions[effect], xy)}",
         }
         ax.annotate("", positions[effect], positions[cause], arrowprops=arrow, zorder=3)
     return ax
-
-
-def _parse(text: str) -> list[Edge]:
-    chains = [re.split(r"\s*(?:->|→)\s*", part.strip()) for part in re.split(r"[;\n]", text)]
-    for chain in chains:
-        if chain != [""] and (len(chain) < 2 or not all(chain) or "<-" in "".join(chain)):
-            raise SpecificationError(f"Cannot read {' -> '.join(chain)!r}. Write 'X -> A; A -> Y'.")
-    return [pair for chain in chains for pair in itertools.pairwise(chain)]
-
-
-def _depths(pairs: list[Edge]) -> dict[str, int]:
-    """The length of the longest chain of causes behind each node."""
-    if not pairs:
-        raise SpecificationError("The diagram has no arrows. Write them like 'X -> A; A -> Y'.")
-    causes = {
-        node: [c for c, effect in pairs if effect == node] for node in itertools.chain(*pairs)
-    }
-    depth: dict[str, int] = {}
-    try:
-        for node in TopologicalSorter(causes).static_order():
-            depth[node] = 1 + max((depth[cause] for cause in causes[node]), default=-1)
-    except CycleError as error:
-        raise SpecificationError(
-            f"{' -> '.join(error.args[1])} is a cycle. Split a variable by time to break it."
-        ) from error
-    return depth
 
 
 def _around(pairs: list[Edge], depth: dict[str, int], treatment: str, outcome: str) -> Positions:
@@ -143,7 +114,7 @@ def _in_columns(pairs: list[Edge], depth: dict[str, int]) -> Positions:
     return positions
 
 
-def _bend(start: tuple[float, float], end: tuple[float, float], nodes: np.ndarray) -> float:
+def _curvature(start: tuple[float, float], end: tuple[float, float], nodes: np.ndarray) -> float:
     """Curve an arrow that would otherwise run through another node."""
     scale = np.where(np.ptp(nodes, axis=0) > 0, np.ptp(nodes, axis=0), 1)
     line, offsets = np.subtract(end, start) / scale, (nodes - start) / scale

@@ -89,7 +89,7 @@ def propensity_plot(
     >>> ax = propensity_plot(iptw(nhefs, "wt82_71", "qsmk", confounders), weighted=True)
     """
     scores = fit.propensity.dropna().to_numpy()
-    weights = fit.weights.dropna().to_numpy() if weighted else np.ones_like(scores)
+    weights = fit.weights.to_numpy()[fit.sample.kept] if weighted else np.ones_like(scores)
     edges = np.linspace(0, 1, bins + 1)
     ax = axes_for(ax)
     handles = []
