@@ -44,25 +44,27 @@ def collapsibility(replications: int = 1000, n: int = 10_000) -> Figure:
 
         return monte_carlo(draw, truth=1, replications=replications, progress=False).estimates
 
-    def glm_slope(y: np.ndarray, x: Columns) -> float:
-        design = np.array([np.ones(n), *x.values()]).T  # By column, which GLM fits quickest.
-        return sm.GLM(y.astype(float), design, family=sm.families.Binomial()).fit().params[1]
+    def library_slope(y: np.ndarray, x: Columns) -> float:
+        design = np.array([np.ones(n), *x.values()]).T  # By column, which Logit fits quickest.
+        return sm.Logit(y.astype(float), design).fit(disp=False).params[1]
 
     ours, slopes = timed(experiment, lambda y, x: arrays.logit(y, x).coef[1])
-    baseline, expected = timed(experiment, glm_slope)
+    baseline, expected = timed(experiment, library_slope)
     np.testing.assert_allclose(slopes, expected, rtol=1e-6)
     name = f"Collapsibility Monte Carlo, {replications:,} draws of {n:,} rows"
-    return Figure(name, ours, baseline, "a loop of statsmodels GLM fits", target=10)
+    return Figure(name, ours, baseline, "a loop of statsmodels Logit fits", target=4)
 
 
 def weighting_at_scale(rows: int = 1_000_000) -> list[Figure]:
     tenth, _, _ = measure_alone(our_iptw, rows // 10, repeats=3)
     ours, memory, answer = measure_alone(our_iptw, rows, repeats=3)
     baseline, _, expected = measure_alone(library_iptw, rows, repeats=1)
-    np.testing.assert_allclose(answer, expected, rtol=1e-5)  # Its derivatives are numerical.
-    job = f"IPTW with stacked errors, {rows:,} rows and {len(COVARIATES)} covariates"
+    np.testing.assert_allclose(answer[0], expected[0], rtol=1e-8)
+    # The baseline has the plain sandwich, which the jackknife exceeds by less as the rows grow.
+    np.testing.assert_allclose(answer[1], expected[1], rtol=200 / rows)
+    job = f"IPTW with its default error, {rows:,} rows and {len(COVARIATES)} covariates"
     return [
-        Figure(job, ours, baseline, "statsmodels Logit and delicatessen", target=2),
+        Figure(job, ours, baseline, "statsmodels Logit and delicatessen", target=5),
         Figure(f"{job}: peak memory, data included", memory, unit="GB", target=2),
         Figure(
             f"IPTW time per row, {rows:,} rows over {rows // 10:,} (1 is linear)",
