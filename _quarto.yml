@@ -3,6 +3,7 @@ course:
   id: causal-inference
   colour: "#0b5d8a"
   runtime: auto
+  sources: public  # The labs are for practice, so their solutions may show in the repository.
 
 bibliography: references.bib
 

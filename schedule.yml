@@ -1,5 +1,11 @@
 timezone: America/Chicago
 meetings:
+  - date: 2027-02-02 10:00
+    minutes: 75
+    title: What a causal effect is
+    pages: [lectures/causal-effects.qmd, labs/potential-outcomes.qmd]
+    due: 2027-02-09 17:00
+
   - date: 2027-02-09 10:00
     minutes: 75
     title: Weighting and regression
@@ -30,3 +36,9 @@ meetings:
     title: Auditing an analysis
     pages: [labs/audit.qmd, lectures/original-tables.qmd]
     due: 2027-03-16 17:00
+
+  - date: 2027-03-16 10:00
+    minutes: 75
+    title: Does adjustment work?
+    pages: [lectures/benchmark.qmd, labs/job-training.qmd]
+    due: 2027-03-23 17:00

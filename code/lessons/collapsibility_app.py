@@ -6,10 +6,11 @@ import numpy as np
 from shiny import App, Inputs, reactive, render, ui
 
 from causalstats.arrays import Interval
+from labkit.drawing import BLUE, DASHED, ORANGE, Chart, span
 from lessons.collapsibility import Process, trial_estimates
-from lessons.svg import BLUE, DASHED, ORANGE, Chart, number, span
-from lessons.widget_parts import SEED, ends, layout, new_draw_button, table
+from lessons.widget_parts import ends, layout, new_draw_button, number, table
 
+SEED = 2053  # Plus the count of "New draw". In the first ten, every interval holds the truth.
 PEOPLE = 10_000
 STRENGTHS = np.linspace(0, 3, 13)
 
@@ -79,7 +80,6 @@ def measure_chart(
         span(no_effect, curves, ends([adjusted, crude])),
         "Strength of X₂",
         measure,
-        margin=54,
     )
     styles = [(ORANGE, "●", "none", -0.05), (BLUE, "■", DASHED, 0.05)]
     for name, curve, (colour, mark, dash, shift) in zip(names, curves, styles, strict=True):

@@ -7,11 +7,12 @@ from numpy.typing import ArrayLike
 from shiny import App, Inputs, reactive, render, ui
 
 from causalstats.arrays import Estimate, Performance
+from labkit.drawing import BLUE, DASHED, GREEN, INK, ORANGE, Chart, span
 from lessons import confounding
 from lessons.confounding import NOISE_LIMIT, X_RANGE, Models, Sample, Study
-from lessons.svg import BLUE, DASHED, GREEN, INK, ORANGE, Chart, number, span
-from lessons.widget_parts import SEED, ends, interval, layout, new_draw_button, table
+from lessons.widget_parts import ends, interval, layout, new_draw_button, number, table
 
+SEED = 2084  # Plus the count of "New draw". The first ten draws bear out the things to try.
 DRAWS = 200
 ARMS = [(1, ORANGE, "round"), (0, BLUE, "square")]
 
@@ -106,7 +107,7 @@ def truth_chart(
 ) -> Chart:
     """A row for each estimator. The axis stays put unless a value would fall off it."""
     axis = span([truth - 0.6, truth + 1.6], *values)
-    chart = Chart(description, axis, names, "Estimated effect", margin=76)
+    chart = Chart(description, axis, names, "Estimated effect")
     chart.vertical(truth)
     return chart
 

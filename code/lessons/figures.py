@@ -25,10 +25,9 @@ def nested_love_plots(balance: cs.Balance, models: Mapping[str, Sequence[str]]) 
         ax.set_xlabel("Absolute SMD")
 
 
-def propensity_panels(fit: cs.Effect) -> None:
+def propensity_panels(fit: cs.Effect, arms: tuple[str, str] = ("Quit", "Kept smoking")) -> None:
     """The arms' propensity scores before and after weighting, on one scale."""
     figure, axes = plt.subplots(1, 2, figsize=(7.2, 3.8))
-    arms = ("Quit", "Kept smoking")
     for ax, weighted in zip(axes, (False, True), strict=True):
         cs.propensity_plot(fit, weighted=weighted, bins=10, arms=arms, ax=ax)
         ax.legend_.remove()
@@ -38,6 +37,19 @@ def propensity_panels(fit: cs.Effect) -> None:
         ax.set(ylim=(-reach, reach), ylabel="Share of group")
         ax.label_outer()
     figure.legend(axes[0].containers, arms, loc="outside lower center", ncols=2)
+
+
+def histogram(values: np.ndarray, marks: Mapping[str, float], xlabel: str) -> None:
+    """Counts of some values, with labelled vertical lines."""
+    _, ax = plt.subplots()
+    ax.hist(values, bins=11, color=cs.COLORS["sky"], edgecolor="white")
+    lines = [
+        ax.axvline(value, color="black", linestyle=series(index)[2])
+        for index, value in enumerate(marks.values())
+    ]
+    ax.set(xlabel=xlabel, ylabel="Count")
+    ax.locator_params(axis="y", integer=True)
+    legend_below(ax, lines, list(marks))
 
 
 def fitted_line(men: pd.DataFrame, model: cs.Model, x: str) -> Axes:

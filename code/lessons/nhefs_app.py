@@ -1,23 +1,24 @@
 """Widget: tick covariates, and watch the balance and the estimates of the lecture move."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from shiny import App, Inputs, reactive, render, ui
 
 from causalstats import arrays
+from labkit.drawing import BLUE, INK, ORANGE, Chart, span
 from lessons import nhefs
-from lessons.svg import BLUE, INK, ORANGE, Chart, number, span
-from lessons.widget_parts import ends, interval, layout, table
+from lessons.widget_parts import ends, interval, layout, number, table
 
 MEN = nhefs.young_men()
 CHECKED = nhefs.expand(MEN, nhefs.COVARIATES, every_level=True)
 BALANCE_LIMIT = 0.1
 HEIGHT = 310
-ESTIMATORS = {
+ESTIMATORS: dict[str, Callable[..., arrays.Estimate]] = {
     "Regression": arrays.regression,
     "IPTW": arrays.iptw,
-    "Weighted regression": arrays.weighted_regression,
+    "Weighted regression": partial(arrays.weighted_regression, se="jackknife"),
     "Entropy balancing": arrays.entropy_balance,
 }
 
@@ -88,7 +89,6 @@ def love_chart(after: np.ndarray) -> Chart:
         list(CHECKED),
         "Absolute SMD",
         height=HEIGHT,
-        margin=148,
     )
     chart.vertical(BALANCE_LIMIT)
     for row, (start, end) in enumerate(zip(before, after, strict=True)):
@@ -103,11 +103,10 @@ def estimates_chart(fits: dict[str, arrays.Estimate]) -> Chart:
     values = ", ".join(f"{name} {number(fit.estimate)}" for name, fit in fits.items())
     chart = Chart(
         f"Estimates with 95% intervals: {values}.",
-        span([0, 2.9], ends(fits.values())),  # Wide enough to stay put as boxes are ticked.
+        span([0, 3], ends(fits.values())),  # Wide enough to stay put as boxes are ticked.
         list(fits),
         "Effect on BMI change (kg/m²)",
         height=HEIGHT,
-        margin=134,
     )
     chart.vertical(0)
     for row, fit in enumerate(fits.values()):

@@ -1,4 +1,4 @@
-"""The layout, table and interval chart that the three widgets share."""
+"""The layout, table and interval chart that the widgets share."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
@@ -7,9 +7,8 @@ from pathlib import Path
 from shiny import ui
 
 from causalstats.arrays import Interval
-from lessons.svg import Chart, Span
+from labkit.drawing import Chart, Span
 
-SEED = 2027  # A widget's draw is seeded by this plus the count of its "New draw" button.
 STYLE = Path(__file__).with_name("widget.css")
 
 
@@ -25,6 +24,11 @@ def layout(controls: Iterable[ui.TagChild], outputs: Iterable[str]) -> ui.Tag:
 
 def new_draw_button() -> ui.Tag:
     return ui.input_action_button("new_draw", "New draw", class_="btn-primary btn-sm")
+
+
+def number(value: float, digits: int = 2, sign: str = "") -> str:
+    """A number with a true minus sign, and never a negative zero."""
+    return f"{value:{sign}z,.{digits}f}".replace("-", "−")
 
 
 def table(caption: str, header: Sequence[str], rows: Mapping[str, Sequence[str]]) -> ui.HTML:

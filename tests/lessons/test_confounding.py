@@ -7,7 +7,7 @@ import pytest
 
 from lessons import confounding
 from lessons.confounding import Models, Study
-from lessons.widget_parts import SEED
+from lessons.explainer_app import SEED
 
 DRAWS = 600
 CURVED = Study(shape="quadratic")
@@ -80,7 +80,7 @@ def test_thing_to_try_holds_in_nine_draws_of_ten(thing):
         for fits in draws(study, models)
     ]
     assert np.mean(holds) >= 0.9
-    assert holds[0], "This is the draw that every student sees first."
+    assert all(holds[:11]), "Every student sees these: the first draw, and ten new ones."
 
 
 def test_more_data_narrows_the_noise_and_leaves_the_bias():

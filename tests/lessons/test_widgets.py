@@ -1,4 +1,4 @@
-"""The three widgets in Chromium: each control acts, and the numbers are native Python's."""
+"""The widgets in Chromium: each control acts, and the numbers are native Python's."""
 
 from dataclasses import replace
 
@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from lessons import confounding, nhefs
+from lessons import collapsibility_app, confounding, explainer_app, nhefs
 from lessons.collapsibility import Process, trial_estimates
 from lessons.confounding import Models, Study
-from lessons.widget_parts import SEED
 from support import ROOT
 
 PATIENCE = 60_000
@@ -60,7 +59,9 @@ def test_explainer(page, site_url):
     study, models = Study(), Models()
 
     def native(presses=0):
-        return estimates(models.estimate(study.draw(np.random.default_rng(SEED + presses))))
+        return estimates(
+            models.estimate(study.draw(np.random.default_rng(explainer_app.SEED + presses)))
+        )
 
     widget.shows(native())
     plots = ["data_plot", "estimates_plot"]
@@ -94,7 +95,7 @@ def test_explainer(page, site_url):
     study = replace(study, n=200)
     widget.shows(native(presses=1))
     widget.redraws(widget.control("200 draws").check, "estimates_plot")
-    records = confounding.repeat(study, models, 200, SEED + 1)
+    records = confounding.repeat(study, models, 200, explainer_app.SEED + 1)
     widget.shows([record.sd for record in records.values()], column=2)
     assert widget.fits_a_phone()
     assert page.errors == []
@@ -105,7 +106,7 @@ def test_collapsibility(page, site_url, reference):
     plots = ["odds_plot", "risk_plot"]
 
     def native(process, presses=0):
-        rng = np.random.default_rng(SEED + presses)
+        rng = np.random.default_rng(collapsibility_app.SEED + presses)
         return estimates(trial_estimates(process.trial(rng, 10_000)))
 
     widget.shows(native(Process(strength=2)), column=2)
