@@ -55,7 +55,10 @@ def paths_table(diagram: Diagram, adjusted: Sequence[str]) -> ui.HTML:
 def verdict(diagram: Diagram, adjusted: Sequence[str]) -> ui.TagList:
     truth, found = diagram.effect(), diagram.coefficient(adjusted)
     bias = "No bias." if np.isclose(found, truth) else f"Bias: {number(found - truth, 2, '+')}."
-    words = f"The effect of A on Y is {truth:g}. With unlimited data the regression gives {number(found)}. "
+    words = (
+        f"The effect of A on Y is {truth:g}. "
+        f"With unlimited data the regression gives {number(found)}. "
+    )
     return ui.TagList(words, ui.strong(bias))
 
 
@@ -71,14 +74,13 @@ def drawing(diagram: Diagram, adjusted: Sequence[str]) -> ui.Tag:
         for step in pairwise(path)
     }
     arrows = ", ".join(f"{cause} to {effect}" for cause, effect in diagram.arrows)
+    description = f"Arrows from {arrows}. Adjusted for {' and '.join(adjusted) or 'nothing'}."
     return svg.svg(
         *(_arrow(at[a], at[b], colours.get(frozenset((a, b)))) for a, b in diagram.arrows),
         *(_node(name, *at[name], name in adjusted, name in diagram.hidden) for name in at),
         _text("Thick arrows lie on open paths.", WIDTH / 2, HEIGHT - 24),
         _text("Square: adjusted for. Dashed: unmeasured.", WIDTH / 2, HEIGHT - 6),
-        {
-            "aria-label": f"Arrows from {arrows}. Adjusted for {' and '.join(adjusted) or 'nothing'}."
-        },
+        {"aria-label": description},
         {"font-size": FONT, "fill": INK, "role": "img", "viewBox": f"0 0 {WIDTH} {HEIGHT}"},
         xmlns="http://www.w3.org/2000/svg",
     )
