@@ -64,7 +64,8 @@ def run_job(request: Request, commit: str, *, checked: bool, old_dates: bool) ->
     # By hand, a run deploys in any case: something else may have replaced the site.
     changed = digest(files) != record.site or os.environ["GITHUB_EVENT_NAME"] == "workflow_dispatch"
     due = next_change(edition, daily=bool(context.daily))
-    record.passed, record.site, record.due = commit, digest(files), due and due.timestamp()
+    record.passed, record.site = commit, digest(files)
+    record.due = due.timestamp() if due else None
     write_whole(record_file, msgspec.json.encode(record))
     with Path(os.environ["GITHUB_OUTPUT"]).open("a", encoding="utf-8") as outputs:
         outputs.write(f"changed={json.dumps(changed)}\n")
