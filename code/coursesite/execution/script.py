@@ -13,7 +13,7 @@ from coursesite.reading.markdown import Code, Line, Node, Text, flatten, lines_o
 from coursesite.reading.options import Chunk, option_line, read_chunk
 
 _FOR_FILTERS = re.compile(r"mermaid|dot|ojs|pyodide|webr|shinylive")
-_SHORTCODE = re.compile(r"(\{\{+<.*?>\}\}+)")
+_SHORTCODE = re.compile(r"(\{\{+<.*?>\}\}+)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -152,9 +152,11 @@ def _as_text(output: dict[str, Any]) -> dict[str, Any]:
     """Quarto expands a shortcode even in printed text, unless it has a further pair of braces."""
 
     def escaped(lines: list[str]) -> list[str]:
-        return [_SHORTCODE.sub(r"{\1}", line) if "{{<" in line else line for line in lines]
+        return _SHORTCODE.sub(r"{\1}", "".join(lines)).splitlines(keepends=True)
 
-    result = {k: escaped(v) if k in ("text", "traceback") else v for k, v in output.items()}
+    result = {key: escaped(value) if key == "text" else value for key, value in output.items()}
+    if "traceback" in output:
+        result["traceback"] = ["".join(escaped([line])) for line in output["traceback"]]
     if isinstance(plain := output.get("data", {}).get("text/plain"), list):
         result["data"] = output["data"] | {"text/plain": escaped(plain)}
     return result
@@ -168,9 +170,11 @@ def _strings(value: Any) -> Iterator[str]:
             yield from _strings(item)
 
 
-def _with_values(value: Any, results: Iterator[Any]) -> Any:
+def _with_values(value: Any, results: Iterator[Any], option: str = "") -> Any:
     if isinstance(value, dict):
-        return {key: _with_values(item, results) for key, item in value.items()}
+        return {key: _with_values(item, results, option or key) for key, item in value.items()}
     if isinstance(value, list):
-        return [_with_values(item, results) for item in value]
-    return fill_in(value, results) if isinstance(value, str) else value
+        return [_with_values(item, results, option) for item in value]
+    if not isinstance(value, str):
+        return value
+    return fill_in(value, results, in_attribute=option.startswith(("tbl-", "lst-")))

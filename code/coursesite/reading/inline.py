@@ -52,8 +52,11 @@ def find_expressions(text: str) -> Iterator[tuple[str, int]]:
             yield " ".join(match["expression"].strip().split("\n")), breaks
 
 
-def fill_in(text: str, values: Iterator[dict[str, str]]) -> str:
-    """Takes one value for each expression: {"text": …} is literal, {"markdown": …} is not."""
+def fill_in(text: str, values: Iterator[dict[str, str]], *, in_attribute: bool = False) -> str:
+    """Takes one value for each expression: {"text": …} is literal, {"markdown": …} is not.
+
+    Pandoc takes the escapes out of an attribute before Quarto reads it as Markdown.
+    """
     if "{python}" not in text:
         return text
     in_maths = bytearray(len(text))
@@ -64,12 +67,15 @@ def fill_in(text: str, values: Iterator[dict[str, str]]) -> str:
     def substitute(match: re.Match[str]) -> str:
         if not match["expression"]:
             return match[0]
-        value = next(values)
+        new = written(match, next(values))
+        return new.replace("\\", "\\\\").replace("&", "&amp;") if in_attribute else new
+
+    def written(match: re.Match[str], value: dict[str, str]) -> str:
         if "markdown" in value:
             return value["markdown"]
         if in_maths[match.start()]:
             return _as_tex(value["text"])
-        shown = as_markdown(value["text"]).replace("'", "\\'")  # Else Pandoc would curl it.
+        shown = as_markdown(value["text"]).replace("'", "&#39;")  # Else Pandoc would curl it.
         # At the start of a line, "226." would begin a list.
         if shown.isalnum() and re.match(r"[.)](\s|$)", text[match.end() : match.end() + 2]):
             return f"&#{ord(shown[0])};{shown[1:]}"

@@ -19,7 +19,7 @@ def test_expressions_are_found_with_their_lines():
         ("$p = `{python} x`$", "1.2e-05", "$p = 1.2\\times 10^{-5}$"),
         ("$`{python} x`$", "run3e5", "$\\text{run3e5}$"),
         ("$`{python} x`$", "< 12 in n_1", "$< 12\\text{ in }n\\_1$"),
-        ("`{python} x`", "'q' -- r", "\\'q\\' \\-\\- r"),
+        ("`{python} x`", "'q' -- r", "&#39;q&#39; \\-\\- r"),
         ("from $5 to `{python} x` or $6", "7.5", "from $5 to 7\\.5 or $6"),
         ("- of\n  `{python} x`. Then", "226", "- of\n  &#50;26. Then"),
         ("`{python} x`", "<b>*a*", "\\<b\\>\\*a\\*"),
@@ -28,3 +28,7 @@ def test_expressions_are_found_with_their_lines():
 )
 def test_values_stay_text(text, value, expected):
     assert fill_in(text, iter([{"text": value}])) == expected
+
+
+def test_a_value_in_a_tables_caption_survives_two_readings():
+    assert fill_in("`{python} x`", iter([{"text": "*'"}]), in_attribute=True) == r"\\*&amp;#39;"
