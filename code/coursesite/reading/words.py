@@ -27,6 +27,13 @@ def read_words(root: Path, lang: object, where: Location) -> Words:
     return Words(tag, table)
 
 
+def untranslated(words: Words) -> str:
+    """What to tell the instructor when nobody has translated the language. Else nothing."""
+    if words.table or words.lang.split("-")[0] == "en":
+        return ""
+    return f"The site's own words stay in English for '{words.lang}'. To translate: course words"
+
+
 def _tag(typed: str, where: Location) -> str:
     """The most specific form for which Babel has dates."""
     if typed.lower() == "en":
