@@ -30,6 +30,7 @@ KEYS = {
     "ArrowDown": "\ue015",
 }
 _ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
+_SHOWN = "document.body.innerText.slice(0, 2000)"
 _CAPABILITIES = {"timeouts": {"script": SECONDS * 1000}}
 # WebDriver's commands, by their names in Firefox's Marionette.
 _ROUTES = {
@@ -63,11 +64,12 @@ class Tab:
         return self._send("ExecuteScript", script=body, args=[argument])
 
     def wait_for_function(self, script, argument=None):
-        return _wait(lambda: self.evaluate(script, argument), script)
+        found = _wait(lambda: self.evaluate(script, argument))
+        assert found, f"Waited for {script} ({argument}) in: {self.evaluate(_SHOWN)}"
+        return found
 
     def wait_for_selector(self, selector):
-        script = "selector => document.querySelector(selector)"
-        return _wait(lambda: self.evaluate(script, selector), selector)
+        return self.wait_for_function("selector => document.querySelector(selector)", selector)
 
     def click(self, selector):
         element = self.wait_for_selector(selector)
@@ -201,12 +203,13 @@ def _connect(port):
         with suppress(ConnectionRefusedError):
             return socket.create_connection(("127.0.0.1", port), timeout=2 * SECONDS)
 
-    return _wait(attempt, "the browser to start")
+    connection = _wait(attempt)
+    assert connection, "The browser did not start."
+    return connection
 
 
-def _wait(attempt, what):
+def _wait(attempt):
     deadline = time.monotonic() + SECONDS
-    while not (result := attempt()):
-        assert time.monotonic() < deadline, f"Waited in vain for {what}"
+    while not (result := attempt()) and time.monotonic() < deadline:
         time.sleep(0.1)
     return result
