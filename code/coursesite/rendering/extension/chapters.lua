@@ -49,12 +49,12 @@ end
 
 function Pandoc(document)
   local meta = document.meta
-  if meta["course-heading"] then
-    document.blocks:insert(1, pandoc.Header(1, meta["course-heading"], { class = "unnumbered" }))
-  end
   if meta["course-cover"] and quarto.doc.is_format("html") then
     local attributes = { class = "quarto-cover-image", alt = "" }
     document.blocks:insert(1, pandoc.Plain(pandoc.Image({}, text(meta["course-cover"]), "", attributes)))
+  end
+  if meta["course-heading"] then
+    document.blocks:insert(1, pandoc.Header(1, meta["course-heading"], { class = "unnumbered" }))
   end
   return meta["course-labels"] and document:walk({ Cite = references(meta["course-labels"]) }) or document
 end
