@@ -1,9 +1,7 @@
 """The files of a site that belong to no one page."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from coursesite.assembly.calendar import calendars
@@ -32,10 +30,6 @@ def site_wide(edition: Edition, others: Iterable[str], cache: Cache) -> dict[str
     files[f"{STATIC}/site.js"] = script.files[script.paths["site.js"]]
     notices = sorted({path for path in (*files, *others) if path.startswith("licences/")})
     return files | _plain_pages(edition, notices, cache) | calendars(edition, cache)
-
-
-def search_index(entries: list[Any]) -> bytes:
-    return json.dumps(entries, ensure_ascii=False, separators=(",", ":")).encode()
 
 
 def _plain_pages(edition: Edition, notices: list[str], cache: Cache) -> dict[str, str]:
