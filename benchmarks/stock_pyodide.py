@@ -6,7 +6,12 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from coursesite.runtime.pyodide import numpy_files, pyodide_files
+from coursesite.context import Context
+from coursesite.runtime import Program
+from coursesite.runtime.distributions import files_of
+from coursesite.runtime.pyodide import NUMPY, numpy_wheel, pyodide_files
+from coursesite.runtime.versions import PYODIDE
+from coursesite.runtime.wheels import download
 
 STOCK = Path(__file__).parent / "stock"
 ANSWERED = "html.answered"
@@ -14,14 +19,23 @@ ANSWERED = "html.answered"
 
 
 def write_stock_site(
-    site: Path, code: str, packages: Mapping[str, Mapping[str, bytes]] | None = None
+    site: Path,
+    code: str,
+    program: Program,
+    packages: Mapping[str, Mapping[str, bytes]],
+    context: Context,
 ) -> None:
-    """index.html runs `code` after loading NumPy, and `packages` (name -> files) as wheels."""
+    """index.html runs `code` after loading the program's wheels and `packages` (name -> files)."""
     shutil.copytree(STOCK, site, dirs_exist_ok=True)
-    for name, content in pyodide_files(print).items():
+    for name, content in pyodide_files(PYODIDE, context).items():
         (site / name).write_bytes(content)
     wheels = []
-    for name, files in {"numpy": numpy_files(print)[0], **(packages or {})}.items():
+    for package in program.packages.found.values():
+        if package.wheel:
+            shutil.copy(download(package.wheel, context), site)
+            wheels.append(package.wheel.file_name)
+    numpy = {"numpy": files_of(numpy_wheel(context))} if NUMPY in program.libraries else {}
+    for name, files in {**numpy, **packages}.items():
         name = name.replace("-", "_")
         wheels.append(f"{name}-1-py3-none-any.whl")
         with zipfile.ZipFile(site / wheels[-1], "w", zipfile.ZIP_DEFLATED) as wheel:

@@ -8,25 +8,29 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+from packaging.requirements import Requirement
 
 from benchmarks import page_load
 from benchmarks.figures import Figure
 from benchmarks.page_load import Marks, hosting, median
-from benchmarks.plain_site import PAGE, expand_text, write_page
+from benchmarks.plain_site import PAGE, write_page
 from benchmarks.stock_pyodide import STOCK, write_stock_site
-from coursesite import runtime
 from coursesite.cache import Cache
 from coursesite.context import Context
 from coursesite.fingerprints import of_packages
-from coursesite.reading.markdown import Code, numbered, parse, to_markdown, walk
-from coursesite.runtime.distributions import Installed, files_of, runs_in_browser
+from coursesite.reading.markdown import Code, numbered, parse, walk
+from coursesite.runtime import Program
+from coursesite.runtime.distributions import canonical, files_of, named, needs, runs_in_browser
+from coursesite.widgets import expand
 from coursesite.widgets.block import ENGINE, read_block
+from coursesite.widgets.building import program_of
 from coursesite.widgets.native import folder_of
 from coursesite.widgets.portable import portable_files
-from coursesite.widgets.shiny_library import SHINY
 from coursesite.widgets.shinylive_export import COMMAND, installed_assets
 
 ROOT = Path(__file__).parent.parent
@@ -45,9 +49,10 @@ class Site:
 
 
 def run() -> list[Figure]:
-    with tempfile.TemporaryDirectory(prefix="widget-speed-") as temporary:
-        sites = _sites(Path(temporary))
-        loopback, remote = _visits(sites, None, count=2), _visits(sites, MBIT, count=1)
+    nodes = walk(parse(numbered((ROOT / LECTURE).read_text(encoding="utf-8"), PAGE)))
+    code = next(node for node in nodes if isinstance(node, Code) and node.engine == ENGINE)
+    with sites_for(code, OUTPUTS) as sites:
+        loopback, remote = visits(sites, None, count=2), visits(sites, MBIT, count=1)
         drags = [_drag(site) for site in sites]
 
     def figure(name: str, pair: list[float], target: float | None, unit: str = "s") -> Figure:
@@ -65,40 +70,45 @@ def run() -> list[Figure]:
     ]
 
 
-def _sites(folder: Path) -> list[Site]:
-    context = Context(ROOT, Cache(folder / "cache"), of_packages())
-    nodes = walk(parse(numbered((ROOT / LECTURE).read_text(encoding="utf-8"), PAGE)))
-    code = next(node for node in nodes if isinstance(node, Code) and node.engine == ENGINE)
-    page = write_page(expand_text(to_markdown([code]), context), context, folder / "ours")
-    shown = [*OUTPUTS, "course-widget:not([data-unsized])"]
-    marks = {"live": ["[data-widget-state=live]"], "picture": shown}
-    ours = Site("bundled", folder / "ours", page, marks)
+@contextmanager
+def sites_for(code: Code, outputs: list[str]) -> Iterator[list[Site]]:
+    """Ours and the baseline. `outputs` are selectors that match once the app has drawn."""
+    with tempfile.TemporaryDirectory(prefix="widget-speed-") as temporary:
+        folder = Path(temporary)
+        context = Context(ROOT, Cache(folder / "cache"), of_packages(), say=lambda _: None)
+        page = write_page(expand([code], PAGE, context), context, folder / "ours")
+        shown = [*outputs, "course-widget:not([data-unsized])"]
+        marks = {"live": ["[data-widget-state=live]"], "picture": shown}
+        ours = Site("bundled", folder / "ours", page, marks)
 
-    block = read_block(code)
-    program = runtime.gather(block.files, context, block.where, data=block.data, libraries=[SHINY])
-    other, marks = folder / "baseline", {"live": OUTPUTS, "picture": OUTPUTS}
-    if installed_assets().exists():
-        with folder_of(portable_files(block, program)) as app:
-            command = [sys.executable, COMMAND, installed_assets(), "export", app, other]
-            subprocess.run(list(map(str, command)), check=True, capture_output=True)
-        return [ours, Site("Shinylive", other, "app/index.html", marks)]
-    _write_stock(other, {path: source.content for path, source in program.files.items()})
-    return [ours, Site("stock Pyodide", other, "app.html", marks)]
+        block = read_block(code)
+        program = program_of(block, context)
+        other, marks = folder / "baseline", {"live": outputs, "picture": outputs}
+        if installed_assets().exists():
+            with folder_of(portable_files(block, program)) as app:
+                command = [sys.executable, COMMAND, installed_assets(), "export", app, other]
+                subprocess.run(list(map(str, command)), check=True, capture_output=True)
+            yield [ours, Site("Shinylive", other, "app/index.html", marks)]
+        else:
+            _write_stock(other, program, context)
+            yield [ours, Site("stock Pyodide", other, "app.html", marks)]
 
 
-def _write_stock(site: Path, app: dict[str, bytes]) -> None:
-    needed = Installed().closure(["shiny"], provided={"shinychat"})
-    packages = {
-        name: files_of(found)
-        for name, found in needed.items()
-        if found and runs_in_browser(found) and name not in ("shinychat", "setuptools")
-    }
-    write_stock_site(site, (STOCK / "serve_app.py").read_text("utf-8"), {**packages, "app": app})
+def _write_stock(site: Path, program: Program, context: Context) -> None:
+    app, packages = program.contents, {}
+    pending = [Requirement("shiny")]
+    for wanted in pending:
+        found, name = named(wanted.name), canonical(wanted.name)
+        if found and runs_in_browser(found) and name not in {*packages, "shinychat", "setuptools"}:
+            packages[name] = files_of(found)
+            pending += map(Requirement, needs(found, wanted))
+    code = (STOCK / "serve_app.py").read_text(encoding="utf-8")
+    write_stock_site(site, code, program, {**packages, "app": app}, context)
     with folder_of(app) as folder:
         subprocess.run([sys.executable, STOCK / "write_page.py", site], cwd=folder, check=True)
 
 
-def _visits(sites: list[Site], mbit: float | None, count: int) -> list[list[page_load.Visit]]:
+def visits(sites: list[Site], mbit: float | None, count: int) -> list[list[page_load.Visit]]:
     """For each site, the median of each visit. The sites take turns, to share any drift."""
     with ExitStack() as stack:
         hosts = [stack.enter_context(hosting(site.folder, mbit)) for site in sites]

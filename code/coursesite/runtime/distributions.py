@@ -21,7 +21,7 @@ _BROWSER = {
 }
 _LICENCE = re.compile(r"\.dist-info/(licenses/|(LICEN[CS]E|COPYING|NOTICE))", re.IGNORECASE)
 _WRITTEN_BY_INSTALLERS = re.compile(r"\.dist-info/(?!METADATA$|entry_points\.txt$)")
-_ONLY_FOR_DEVELOPERS = re.compile(r"/tests/|\.(a|c|cpp|h|hpp|pxd|pxi|pyx|tp)$")
+_ONLY_FOR_DEVELOPERS = re.compile(r"/tests/|\.(a|c|cpp|h|hpp|pxd|pxi|pyx|tp)$|(?<!__init__)\.pyi$")
 # Their extensions only make them faster.
 _FALL_BACK_TO_PYTHON = {"markupsafe", "wrapt"}
 
@@ -112,7 +112,7 @@ def needs(distribution: Distribution, wanted: "Requirement") -> Iterator[str]:
 
 def _is_own(path: str) -> bool:
     outside = path.startswith(("..", "/"))
-    return not (outside or path.endswith((".pyc", ".pyi")) or _WRITTEN_BY_INSTALLERS.search(path))
+    return not (outside or path.endswith(".pyc") or _WRITTEN_BY_INSTALLERS.search(path))
 
 
 def _paths(distribution: Distribution) -> list[str]:

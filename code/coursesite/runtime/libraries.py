@@ -52,8 +52,8 @@ class Library:
     """Imported as soon as the library arrives. What they need makes the first download."""
     needs: "tuple[Library, ...]" = ()
     """For those imports, starting with Python itself."""
-    docstrings: bool = False
-    """They are a third of the bytecode, but some packages fail without them."""
+    introspects: bool = False
+    """It may read its own docstrings and sources, so they are kept."""
 
 
 @dataclass(frozen=True)
@@ -127,8 +127,9 @@ def _split(library: Library, context: Context) -> Record[Prepared]:
     part = Part(library.name, digest(library.version())[:8], (), modules, library.imports)
     used = _import(library, files, part, contents.engine, shelf, context) if library.imports else []
 
-    first = {entry.path for some in used for entry in some.modules.values()}
-    first |= {path for some in used for path in some.files}
+    first = {path for some in used for path in some.files}
+    if not library.introspects:
+        first |= {entry.path for some in used for entry in some.modules.values()}
     rest = {path: content for path, content in files.items() if path not in first}
     pack_of: dict[str, str] = {}
     for chunk in chunks(rest, _BYTES_ON_DEMAND):
@@ -157,11 +158,12 @@ def _listing(
     level: int = 6,
 ) -> bytes:
     """A pack that tells where each module and file of the library is."""
-    optimize = 0 if library.docstrings else 2
+    optimize = 0 if library.introspects else 2
     # An extension wins over a source of the same name.
     named = {module_name(path): path for path in sorted(paths, key=lambda p: p.endswith(".so"))}
     index = {name: Module(p, pack_of.get(p, ""), optimize) for name, p in named.items() if name}
-    elsewhere = {p: pack_of[p] for p in pack_of if not (p.endswith(".py") and module_name(p))}
+    sources = {entry.path for entry in index.values() if entry.path.endswith(".py")}
+    elsewhere = {p: pack_of[p] for p in pack_of if library.introspects or p not in sources}
     return pack({**held, **index_file(f"-{library.name}", index)}, elsewhere=elsewhere, level=level)
 
 

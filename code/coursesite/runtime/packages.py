@@ -27,7 +27,8 @@ _FIRST_IMPORTS = {
     "pandas": ("pandas",),
     "matplotlib": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
 }
-_WORK_WITHOUT_DOCSTRINGS = {"pandas", "matplotlib", "pillow", "pyparsing", "python-dateutil"}
+# Docstrings are a third of the bytecode.
+_RUN_FROM_BYTECODE_ALONE = {"pandas", "matplotlib", "pillow", "pyparsing", "python-dateutil"}
 # Pyodide's list leaves out what pandas needs for named time zones and for `DataFrame.style`.
 _COMPANIONS = {"pandas": ("tzdata", "jinja2")}
 
@@ -69,7 +70,7 @@ class Packages:
             lambda: package.version,
             imports,
             needs=(PYTHON, NUMPY, *map(self._library, self._closure(depends))) if imports else (),
-            docstrings=name not in _WORK_WITHOUT_DOCSTRINGS,
+            introspects=name not in _RUN_FROM_BYTECODE_ALONE,
         )
 
     def _closure(self, names: Iterable[str]) -> list[str]:

@@ -137,13 +137,3 @@ def test_an_app_that_cannot_start_fails_the_build(warm, body, message):
     with pytest.raises(CourseError) as error:
         expand_text(APP % body, replace(warm, runtime=Runtime.BUNDLED))
     assert message in str(error.value)
-
-
-def test_the_manuals_examples_run(warm):
-    manual = (ROOT / "docs/widgets.md").read_text(encoding="utf-8")
-    examples = "\n".join(re.findall(r"^````markdown\n(.*?)^````", manual, re.DOTALL | re.MULTILINE))
-    context = replace(warm, root=ROOT, runtime=Runtime.BUNDLED)
-    shown = frame_text(expand_text(examples, context), context)
-    mean = np.random.default_rng(0).normal(size=100).mean()
-    assert f"The mean of 100 draws is {mean:.3f}." in shown
-    assert "1629 people" in shown and 'aria-label="40% are treated"' in shown

@@ -3,6 +3,7 @@
 import binascii
 import importlib.util
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +25,13 @@ def used(_: None) -> dict[str, Any]:
     def of(pack: str) -> Any:
         return packs.setdefault(pack, {"modules": {}, "files": {}})
 
+    reads = Counter(map(tuple, course_worker.opened().to_py()))
     for name, code in finder.from_source.items():
         path, pack, optimize, _ = finder.index[name]
+        reads[path, pack] -= 1  # To compile it.
         if name != __name__:
             of(pack)["modules"][name] = (path, "", optimize, _text(code))
-    for path, pack in course_worker.opened().to_py():
+    for path, pack in +reads:
         of(pack)["files"][path] = _text(Path(path).read_bytes())
     for name in _READ_BEFORE_THE_FINDER:
         if (path := sys.modules[name].__file__ or "").endswith(".py"):

@@ -4,8 +4,8 @@ const WRITING = 3;
 const IO_ERROR = 29;
 
 export class Files {
-  /** Path -> its pack, for each file that was left out at first and has been read since. */
-  opened = new Map();
+  /** [path, pack] for each time that a file which was left out at first has been read. */
+  opened = [];
   #FS;
   #fetchPack;
   #absent = new Set();
@@ -43,7 +43,7 @@ export class Files {
     this.#absent.add(path);
     const open = ({ flags }) => {
       if (flags & WRITING) return;
-      this.opened.set(path, pack);
+      this.opened.push([path, pack]);
       try {
         if (this.#absent.has(path)) this.#fetchPack(pack);
       } catch {

@@ -109,7 +109,7 @@ async function boot({ engine, libraries: [standard], environment }, onNearlyDone
     emit: (message) => postMessage({ message }),
     fetchPack,
     fetchLibrary: (module) => fetchNow(packsOf.get(module)),
-    opened: () => [...files.opened],
+    opened: () => files.opened,
   });
   wasm = pyodide._module;
   runtime = pyodide.pyimport("course_runtime");

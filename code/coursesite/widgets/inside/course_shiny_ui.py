@@ -1,4 +1,4 @@
-"""Fits Shiny's HTML to a static site: plain sliders, and scripts at addresses of the site."""
+"""Fits Shiny's HTML to a static site: plain sliders, described plots, scripts on the site."""
 
 import base64
 import functools
@@ -8,6 +8,7 @@ from typing import Any
 from course_calls import patch
 from htmltools import HTMLDependency, Tag, tags
 from shiny import App, ui
+from shiny.render import _render, _try_render_plot
 from shiny.ui import _include_helpers
 
 front = ""
@@ -62,6 +63,19 @@ def _file_key(path: Path | str) -> str:
     return f"{Path(path).name}{Path(path).is_file() and Path(path).read_bytes()!r}"
 
 
+def _described_plot(plot: object, *, alt: str | None, **options: Any) -> Any:
+    """Without an `alt`, a screen reader gets the titles and the names of the axes."""
+    if alt is None and (
+        figure := _try_render_plot.get_matplotlib_figure(plot, options["allow_global"])
+    ):
+        texts = [figure.get_suptitle()]
+        for axes in figure.axes:
+            texts += [axes.get_title(side) for side in ("left", "center", "right")]
+            texts += [axes.get_xlabel(), axes.get_ylabel()]
+        alt = "; ".join(dict.fromkeys(filter(None, texts)))
+    return _stock_plot(plot, alt=alt, **options)
+
+
 def assets(app: App) -> dict[str, Any]:
     mounts = {point.strip("/"): path for point, path in app._static_assets.items()}
     dependencies = list(app._registered_dependencies.values())
@@ -87,4 +101,5 @@ def assets(app: App) -> dict[str, Any]:
 
 _stock_slider = patch(ui, "input_slider", _slider)
 _stock_paths = patch(HTMLDependency, "source_path_map", _paths)
+_stock_plot = patch(_render, "try_render_matplotlib", _described_plot)
 patch(_include_helpers, "get_file_key", _file_key)
