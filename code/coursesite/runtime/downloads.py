@@ -22,10 +22,6 @@ FOR_BROWSER = (
 )
 
 
-def npm_packages(name: str, versions: dict[str, str], pinned: str, say: Any) -> dict[str, bytes]:
-    return Pins(name, versions, pinned).files(say)
-
-
 def pip_packages(
     requirements: Sequence[str],
     options: Sequence[str],

@@ -25,6 +25,8 @@ def imports_in(source: bytes) -> list[Import]:
 
 def lazy_names(source: bytes) -> dict[str, str]:
     """Name -> its module, in a package whose `__getattr__` imports what type checkers are shown."""
+    if b"__getattr__" not in source:
+        return {}
     with warnings.catch_warnings(action="ignore"):
         body = ast.parse(source).body
     if not any(isinstance(node, ast.FunctionDef) and node.name == "__getattr__" for node in body):

@@ -92,7 +92,7 @@ class Interpreter(Caller):
         files[path] = self.context.cache.put(content)
         launch = _launch(self.libraries, parts, Download(f"../{path}", len(content)))
         launch = replace(launch, worker=f"../{scripts.paths['worker.js']}")
-        return Bundle(msgspec.to_builtins(launch), scripts.paths["client.js"], files)
+        return Bundle(launch, scripts.paths["client.js"], files)
 
     def _part(self, library: Prepared, used: dict[str, Used], shelf: Shelf) -> Part:
         part = library.part

@@ -12,7 +12,6 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from coursesite.runtime.versions import SITE_PACKAGES, STDLIB
-from coursesite.tools.bundler import hashed_name as hashed_name
 
 _GZIP = 31
 

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
-from coursesite.cache import Record, digest, digest_bytes
+from coursesite.cache import Cache, Record, digest, digest_bytes
 from coursesite.context import Context
 from coursesite.errors import CourseError, Location
 from coursesite.fingerprints import PACKAGE, of_tool
@@ -146,11 +147,8 @@ class _Search:
                 (self.if_possible if is_lazy else self.outside).setdefault(top, where)
 
     def _imports(self, source: Source) -> list[Import]:
-        key = digest("imports", digest_bytes(source.content), of_tool("runtime"))
         try:
-            return self.context.cache.remember(
-                key, lambda: Record(imports_in(source.content)), list[Import]
-            ).data
+            return _imports_of(source.content, self.context.cache)
         except (SyntaxError, ValueError) as error:
             place = source.locate(getattr(error, "lineno", None) or 1)
             raise CourseError(f"SyntaxError: {getattr(error, 'msg', error)}", place) from error
@@ -188,6 +186,12 @@ class _Search:
         for name in sorted(modules.keys() & names):
             module = _absolute(modules[name], [package])
             self._add(root, module, Import(module, [name], 0, optional=True), where)
+
+
+@lru_cache(maxsize=1000)  # Every lab follows the same few dozen files.
+def _imports_of(source: bytes, cache: Cache) -> list[Import]:
+    key = digest("imports", digest_bytes(source), of_tool("runtime"))
+    return cache.remember(key, lambda: Record(imports_in(source)), list[Import]).data
 
 
 def _absolute(module: str, package: Sequence[str]) -> str:

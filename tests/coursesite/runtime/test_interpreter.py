@@ -9,6 +9,7 @@ from coursesite.cache import write_whole
 from coursesite.errors import CourseError, Location
 from coursesite.runtime import Source, gather, start
 
+pytestmark = pytest.mark.slow
 WHERE = Location("a.qmd", 10)
 MAIN = b"""\
 import numpy as np
@@ -77,7 +78,7 @@ def test_in_the_browser(context, program, page, serve):
     for path, blob in bundle.files.items():
         write_whole(site / path, context.cache.read(blob))
     own = gzip.decompress(
-        (site / "runtime" / to_builtins(bundle.launch)["program"]["name"]).read_bytes()
+        (site / "runtime" / bundle.launch.program.name).read_bytes()
     )
     assert b".pyc" in own
 

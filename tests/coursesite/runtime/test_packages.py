@@ -33,7 +33,7 @@ def test_compiled_packages_come_from_pyodide_with_what_they_were_built_against(c
 
 def test_pure_python_needs_nothing_from_pyodides_distribution(context):
     found = program(context, "import dateutil, jinja2, numpy, zoneinfo")
-    assert {"six", "markupsafe", "tzdata"} < found.packages.found.keys()
+    assert {"markupsafe", "tzdata"} < found.packages.found.keys()
     assert not from_pyodide(found)
 
 

@@ -44,6 +44,7 @@ def test_a_package_installed_with_the_tool_is_followed_too(context):
     assert "causalstats/tables.py" not in found.files
 
 
+@pytest.mark.unit
 @pytest.mark.parametrize(
     ("path", "message"),
     [
@@ -70,6 +71,7 @@ def test_data_that_must_not_be_published(context, tmp_path_factory, path, messag
         program(context, "", data=[path])
 
 
+@pytest.mark.unit
 @pytest.mark.parametrize("seed", range(30))
 def test_an_import_is_found_at_any_depth(seed):
     rng = random.Random(seed)

@@ -7,6 +7,8 @@ from coursesite.errors import CourseError, Location
 from coursesite.reading.markdown import numbered, parse
 from coursesite.widgets.block import read_block
 
+pytestmark = pytest.mark.unit
+
 
 def block(text, indent=""):
     lines = ["```{shinylive-python}", *text.split("\n"), "```"]

@@ -30,6 +30,7 @@ def shared_link(page):
     return page.url
 
 
+@pytest.mark.slow
 def test_two_apps_with_the_same_names_keep_apart(page, gallery, runtime, live):
     page.goto(gallery.address("pair", runtime))
     first, second = live(page, 0), live(page, 1)
@@ -58,6 +59,7 @@ def test_a_link_reproduces_the_draw(page, gallery, runtime, live):
     assert live(page).inner_text("#mean") == mean(500, 3)
 
 
+@pytest.mark.slow
 def test_every_control_starts_as_in_the_picture_and_goes_into_the_link(
     page, gallery, runtime, live
 ):
@@ -97,6 +99,7 @@ def test_every_control_starts_as_in_the_picture_and_goes_into_the_link(
     assert page.errors == []
 
 
+@pytest.mark.slow
 def test_included_files_own_routes_and_dialogs(page, gallery, live):
     page.goto(gallery.address("extras"))
     app = live(page)
@@ -109,6 +112,7 @@ def test_included_files_own_routes_and_dialogs(page, gallery, live):
     assert page.errors == []
 
 
+@pytest.mark.slow
 def test_input_during_loading_is_applied(page, gallery, runtime, live):
     held, last_step = [], "**/*.wasm" if runtime != "shinylive" else "**/app.json"
     page.context.route(last_step, lambda route: held.append(route))
@@ -125,6 +129,7 @@ def test_input_during_loading_is_applied(page, gallery, runtime, live):
 
 
 @pytest.mark.parametrize("lost", ["client-*.js", "*.wasm", "numpy-*.pack"])
+@pytest.mark.slow
 def test_a_failed_download_can_be_retried(page, gallery, live, lost):
     page.context.route(f"**/{lost}*", lambda route: route.abort())
     page.goto(gallery.address("pair"))
@@ -137,6 +142,7 @@ def test_a_failed_download_can_be_retried(page, gallery, live, lost):
 
 
 @pytest.mark.parametrize("lost", ["widgets/*/index.html", "shiny.js"])
+@pytest.mark.slow
 def test_a_frame_that_does_not_arrive_can_be_retried(page, gallery, live, lost):
     page.context.route(f"**/{lost}", lambda route: route.abort())
     page.goto(gallery.address("pair"))
@@ -146,6 +152,7 @@ def test_a_frame_that_does_not_arrive_can_be_retried(page, gallery, live, lost):
     assert live(page).inner_text("#mean") == mean(100, 0)
 
 
+@pytest.mark.slow
 def test_python_errors_are_shown_and_can_be_left_behind(page, gallery, live):
     page.goto(gallery.address("pair"))
     app, status = live(page), page.locator("#draws[data-widget-state=failed] [role=status]")
@@ -160,6 +167,7 @@ def test_python_errors_are_shown_and_can_be_left_behind(page, gallery, live):
     expect(live(page).locator("#mean")).to_have_text(mean(20, 0))
 
 
+@pytest.mark.slow
 def test_a_drag_is_followed_and_memory_stays_flat(page, gallery, live):
     page.goto(gallery.address("pair"))
     app = live(page)
@@ -193,6 +201,7 @@ def test_a_drag_is_followed_and_memory_stays_flat(page, gallery, live):
     assert sizes()[0] - objects < 300 and sizes()[1] - heap < 1_000_000
 
 
+@pytest.mark.slow
 def test_it_fits_its_content_follows_dark_mode_and_is_accessible(page, gallery, live):
     page.add_init_script(SHIFTS)
     page.set_viewport_size({"width": 360, "height": 1400})
@@ -214,6 +223,7 @@ def test_it_fits_its_content_follows_dark_mode_and_is_accessible(page, gallery, 
             assert Axe().run(target, options=rules).response["violations"] == []
 
 
+@pytest.mark.slow
 def test_by_touch_in_another_sites_frame_without_service_workers(browser, gallery, serve, tmp_path):
     address = gallery.address("pair").replace("127.0.0.1", "localhost")
     (tmp_path / "index.html").write_text(f'<iframe src="{address}" width=800 height=700></iframe>')

@@ -17,6 +17,7 @@ from coursesite.errors import CourseError
 from coursesite.tools.deno import quarto_tool
 from support import ROOT, write
 
+pytestmark = pytest.mark.slow
 APP = """```{shinylive-python}
 from shiny.express import render
 %s

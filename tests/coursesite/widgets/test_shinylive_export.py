@@ -13,6 +13,7 @@ from coursesite.errors import CourseError
 from coursesite.widgets import shinylive_export
 from support import write
 
+pytestmark = pytest.mark.slow
 PLOT = """```{shinylive-python}
 #| data: d.csv
 from __future__ import annotations
