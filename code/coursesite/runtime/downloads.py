@@ -4,7 +4,6 @@ import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
 
@@ -12,7 +11,7 @@ from coursesite.cache import digest
 from coursesite.context import Context
 from coursesite.errors import CourseError, Location
 from coursesite.runtime.versions import ABI, PYTHON
-from coursesite.tools.npm import Pins, downloads_folder
+from coursesite.tools.npm import downloads_folder
 from coursesite.tools.processes import run
 
 FOR_BROWSER = (

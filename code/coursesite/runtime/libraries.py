@@ -89,7 +89,7 @@ class Shelf:
         files = {path: content for some in used for path, content in some.files.items()}
         bytecode = {module: entry.bytecode or b"" for module, entry in index.items()}
         for chunk in chunks(bytecode, _BYTES_AT_ONCE):
-            files |= index_file(min(chunk), {module: index[module] for module in chunk})
+            files |= index_file(f"{name} {min(chunk)}", {module: index[module] for module in chunk})
         return [self.put(name, pack(chunk)) for chunk in chunks(files, _BYTES_AT_ONCE)]
 
 
@@ -164,7 +164,7 @@ def _listing(
     index = {name: Module(p, pack_of.get(p, ""), optimize) for name, p in named.items() if name}
     sources = {entry.path for entry in index.values() if entry.path.endswith(".py")}
     elsewhere = {p: pack_of[p] for p in pack_of if library.introspects or p not in sources}
-    return pack({**held, **index_file(f"-{library.name}", index)}, elsewhere=elsewhere, level=level)
+    return pack({**held, **index_file(library.name, index)}, elsewhere=elsewhere, level=level)
 
 
 def _import(

@@ -83,15 +83,21 @@ class Packages:
 
 
 def find_packages(
-    modules: Collection[str], requirements: Mapping[str, Location], context: Context
+    modules: Collection[str],
+    requirements: Mapping[str, Location],
+    provided: Collection[str],
+    context: Context,
 ) -> Packages:
+    """What `provided` packages need is not looked for."""
     if not modules and not requirements:
         return Packages()
 
     def find() -> Record[Packages]:
-        return Record(_Resolver(context).resolve(modules, requirements))
+        return Record(
+            _Resolver(context, set(map(canonical, provided))).resolve(modules, requirements)
+        )
 
-    wanted = sorted(modules), sorted(requirements)
+    wanted = sorted(modules), sorted(requirements), sorted(provided)
     key = digest("packages", wanted, context.packages, of_tool("runtime"))
     return context.cache.remember(key, find, Packages).data
 
@@ -99,6 +105,7 @@ def find_packages(
 @dataclass
 class _Resolver:
     context: Context
+    provided: set[str]
     found: dict[str, Package] = field(default_factory=dict)
     with_numpy: bool = False
     followed: set[str] = field(default_factory=set)
@@ -155,7 +162,8 @@ class _Resolver:
         if name == NUMPY.name:
             self.with_numpy = True
             return True
-        if requirement in self.followed or (name in self.found and not wanted.extras):
+        is_known = name in self.provided or (name in self.found and not wanted.extras)
+        if is_known or requirement in self.followed:
             return True
         self.followed.add(requirement)
         local, fetched_for = installed.satisfying(wanted), ""

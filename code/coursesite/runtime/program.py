@@ -87,7 +87,8 @@ def gather(
     provided = {name for library in search.libraries for name in library.modules}
     outside = search.if_possible | search.outside
     requirements = dict(requirements or {})
-    packages = find_packages(outside.keys() - provided, requirements, context)
+    given = [name for library in libraries for name in library.modules]
+    packages = find_packages(outside.keys() - provided, requirements, given, context)
     places = requirements | search.outside
     unavailable = {name: places[name] for name in packages.unavailable if name in places}
     outside = {n: at for n, at in outside.items() if n in places or n not in packages.unavailable}

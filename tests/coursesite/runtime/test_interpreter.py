@@ -77,9 +77,7 @@ def test_in_the_browser(context, program, page, serve):
     write_whole(site / "index.html", b'<link rel="icon" href="data:,">')
     for path, blob in bundle.files.items():
         write_whole(site / path, context.cache.read(blob))
-    own = gzip.decompress(
-        (site / "runtime" / bundle.launch.program.name).read_bytes()
-    )
+    own = gzip.decompress((site / "runtime" / bundle.launch.program.name).read_bytes())
     assert b".pyc" in own
 
     requested = []

@@ -7,6 +7,7 @@ from coursesite.errors import CourseError, Location
 from coursesite.runtime import Source, gather
 from coursesite.runtime.edits import edited
 from coursesite.runtime.wheels import VARIABLE, Wheel, download
+from coursesite.widgets.shiny_library import SHINY
 from support import write
 
 WHERE = Location("a.qmd", 3)
@@ -86,3 +87,9 @@ def test_a_wheel_is_checked_kept_and_explained(context, tmp_path, serve, monkeyp
 def test_an_edit_that_no_longer_applies_is_an_error(files):
     with pytest.raises(CourseError, match=r"_tbl_data\.py.*Install the version"):
         edited("shiny", files)
+
+
+def test_what_a_given_library_needs_is_not_looked_for(context):
+    files = {"main.py": Source(b"", WHERE)}
+    found = gather(files, context, WHERE, requirements={"shiny": WHERE}, libraries=[SHINY])
+    assert not found.packages.found and not found.unavailable

@@ -12,11 +12,11 @@ function dim() {
   if (!("live" in root.dataset)) root.dataset.stale = "";
 }
 
-function onChange({ target }) {
+/** Whether the event was in a control. */
+function note({ target }) {
   const control = target.closest(".shiny-input-container");
-  if (!control || "live" in root.dataset) return;
-  for (const { id } of [control, ...control.querySelectorAll("[id]")]) window.course.touched.add(id);
-  dim();
+  for (const { id } of control ? [control, ...control.querySelectorAll("[id]")] : []) window.course.touched.add(id);
+  return Boolean(control);
 }
 
 function onClick({ target }) {
@@ -26,7 +26,9 @@ function onClick({ target }) {
   dim();
 }
 
-addEventListener("input", onChange, { capture: true });
+addEventListener("input", (event) => note(event) && dim(), { capture: true });
+// Controls that Shiny draws itself have no `input` event, and a finger gives them no focus.
+addEventListener("pointerdown", (event) => window.course.socket && note(event), { capture: true });
 addEventListener("click", onClick, { capture: true });
 if (widget && Object.keys(inLink(widget.id, parent.location)).length) dim();
 // Before anything is painted, the page gives this frame its colours.
