@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -83,7 +83,7 @@ def front_matter(page: Page, edition: Edition) -> dict[str, Any]:
     formats = {}
     for kind, target in page.targets.items():
         ours = _byline(page, edition) if kind is not Format.NOTES else {}
-        if kind is Format.SLIDES and (links := format_links(page, but=kind)):
+        if kind is Format.SLIDES and (links := format_links(page, but=kind, words=settings.words)):
             ours["footer"] = links
         ours = {key: value for key, value in ours.items() if key not in target.options}
         if kind in (Format.NOTES, Format.SLIDES):
@@ -137,10 +137,13 @@ def _dates(options: dict[str, Any], page: Page, edition: Edition) -> dict[str, A
     return dates
 
 
-def format_links(page: Page, *, but: Format, base: str = "") -> str:
+def format_links(
+    page: Page, *, but: Format, base: str = "", words: Callable[[str], str] = str
+) -> str:
     """Markdown links to the page's other files. With `base`, they are absolute."""
     links = []
-    for label, path in page.outputs.items():
+    for english, path in page.outputs.items():
+        label = as_markdown(words(english))
         address = base + quote(path) if base else quote(posixpath.basename(path))
         if path.endswith(".ipynb"):
             links.append(f'[{label}]({address}){{download=""}}')

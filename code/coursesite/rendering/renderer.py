@@ -40,7 +40,8 @@ class Renderer:
         self._chapters = Chapters(edition)
         self._outside = outside_files(context.root, "", configuration)
         colours = (settings.colour, settings.dark_colour)
-        tools = (of_tool("rendering"), find_quarto().version, colours, settings.profiles)
+        given = (colours, settings.profiles, settings.words)
+        tools = (of_tool("rendering"), find_quarto().version, given)
         pages = edition.pages
         named = (
             path for page in pages for path in outside_files(context.root, page.path, page.front)
