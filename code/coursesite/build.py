@@ -28,6 +28,7 @@ from coursesite.reading.dates import moment, parse_date
 from coursesite.reading.old_dates import about_old_solutions
 from coursesite.reading.pages import Page
 from coursesite.reading.settings import read_settings
+from coursesite.reading.words import untranslated
 from coursesite.rendering.renderer import Renderer
 from coursesite.visibility.audience import Edition
 
@@ -160,7 +161,8 @@ def current_site(request: Request) -> tuple[Edition, Context, dict[str, str]]:
 def notices(edition: Edition) -> list[str]:
     """What the instructor should hear once a build."""
     old = about_old_solutions(edition.course.schedule, edition.now)
-    notes = [*edition.course.notices, *filter(None, [old])]
+    english = untranslated(edition.course.settings.words)
+    notes = [*edition.course.notices, *filter(None, [old, english])]
     return [*(f"note    {note}" for note in notes), *edition.notices()]
 
 

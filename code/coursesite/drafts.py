@@ -23,6 +23,7 @@ from coursesite.reading.markdown import (
     walk,
 )
 from coursesite.reading.pages import Format, Page
+from coursesite.reading.words import read_words
 from coursesite.rendering.display import displayed
 from coursesite.rendering.document import Document, format_links, front_matter
 from coursesite.rendering.sources import Sources
@@ -55,6 +56,7 @@ class Draft:
 
 
 def read_draft(page: Page, edition: Edition, links: Links, context: Context) -> Draft:
+    edition, context = _in_its_language(page, edition, context)
     nodes = read_visible(page, edition, links, context.say)
     shown = edition.shows_solutions(page)
     is_withheld = page.graded and not shown
@@ -74,6 +76,7 @@ def read_draft(page: Page, edition: Edition, links: Links, context: Context) -> 
 def with_browser_parts(draft: Draft, edition: Edition, context: Context) -> Draft:
     """Labs need their solutions, to prove them. Nothing else ever sees a hidden one."""
     page, shown = draft.page, edition.shows_solutions(draft.page)
+    edition, context = _in_its_language(page, edition, context)
     if page.is_lab:
         lab = expand_lab(
             draft.nodes,
@@ -97,6 +100,7 @@ def as_document(
 ) -> tuple[Document, dict[str, str]]:
     """Also gives the files that it needs in the site."""
     page = draft.page
+    edition, context = _in_its_language(page, edition, context)
     prose = [line for b in flatten(draft.visible) if isinstance(b, Text) for line in b.lines]
     sources.check_images(page.path, prose, context.say)
     nodes = _link_bar(page, edition) + with_timetable(draft.nodes, page, edition, context.cache)
@@ -112,6 +116,14 @@ def as_document(
     return Document(page, front, fitted.cells, draft.lines), draft.files | fitted.files
 
 
+def _in_its_language(page: Page, edition: Edition, context: Context) -> tuple[Edition, Context]:
+    if "lang" not in page.front:
+        return edition, context
+    words = read_words(context.root, page.front["lang"], Location(page.path))
+    course = replace(edition.course, settings=replace(edition.course.settings, words=words))
+    return replace(edition, course=course), replace(context, words=words)
+
+
 def _is_widget(node: Node) -> bool:
     return isinstance(node, Code) and node.engine == "shinylive-python"
 
@@ -121,9 +133,11 @@ def _is_question(node: Node) -> bool:
 
 
 def _link_bar(page: Page, edition: Edition) -> list[Node]:
-    bars = []
+    bars, words = [], edition.course.settings.words
     for name, base in ((Format.NOTES, ""), (Format.PDF, edition.course.settings.url)):
-        if name in page.formats and (links := format_links(page, but=name, base=base)):
-            text = links if name is Format.NOTES else f"On the web: {links.replace(') [', ') · [')}"
+        if name in page.formats and (links := format_links(page, but=name, base=base, words=words)):
+            text = links
+            if name is Format.PDF:
+                text = words("On the web: {links}", links=links.replace(") [", ") · ["))
             bars.append(f"::: {{.course-formats format={name}}}\n{text}\n:::")
     return generated("\n".join(bars), Location(page.path)) if bars else []
