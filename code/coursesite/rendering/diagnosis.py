@@ -20,7 +20,7 @@ _STACK = re.compile(
 _INVALID = re.compile(r"\(line \d+, columns? [\d-]+\) (.*)")
 _KEY = re.compile(r'(?:Field "|property name )([\w-]+)')
 _NO_FILE = re.compile(r"File (.+) not found in resource path|unable to open file (.+)")
-_BEGUN = re.compile(r"^\[ *\d+/\d+\] (.+)$", re.MULTILINE)
+_BEGUN = re.compile(r"\[ *\d+/\d+\] (.+)")
 _ERROR = re.compile(r"\bERROR\b|Error\b|\berror:")
 _MAX_LINES = 15
 

@@ -107,18 +107,18 @@ class Renderer:
         found = {job.key: self._context.cache.load(job.key, Rendered) for job in jobs}
         batches = _batches([job for job in jobs if found[job.key] is None])
         causes: Counter[str] = Counter()
+        waiting: list[list[Job]] = []
         while batches:
             outcomes = side_by_side(self._render, batches, self._context.stop)
-            retries = []
             for batch, outcome in zip(batches, outcomes, strict=True):
                 if isinstance(outcome, list):
                     found |= {job.key: record for job, record in zip(batch, outcome, strict=True)}
                 elif len(_by_page(batch)) > 1:
-                    retries += _around(batch, last_begun(str(outcome)))
+                    waiting += _around(batch, last_begun(str(outcome)))
                 else:
                     problems.found += explain(str(outcome), batch[0].document, self._context.root)
                     causes[cause_in(str(outcome))] += 1
-            batches = retries
+            batches, waiting = waiting[:WORKERS], waiting[WORKERS:]
             # A fault in a theme or a filter fails every page, and each try costs seconds.
             if batches and max(causes.values(), default=0) >= SAME_FAILURES:
                 problems.add("Other pages may fail in the same way, and were not tried.")

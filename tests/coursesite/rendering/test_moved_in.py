@@ -220,10 +220,10 @@ def test_a_setting_that_quarto_refuses_is_placed_and_spares_the_other_pages(tmp_
 @pytest.mark.slow
 def test_a_fault_that_fails_every_page_ends_the_build_early(tmp_path):
     files = {f"page-{number}.qmd": "" for number in range(20)}
-    files |= {"_quarto.yml": SETTINGS + "filters: [broken.lua]", "broken.lua": "error('Broken')"}
+    files |= {"_quarto.yml": SETTINGS + "filters: [broken.lua]", "broken.lua": "broken()"}
     said = course(make_course(tmp_path, files), "build").stdout
     assert 1 <= said.count("Quarto could not render") <= 4
-    assert "Broken" in said and "were not tried" in said
+    assert "broken.lua:1" in said and "were not tried" in said
 
 
 @pytest.mark.parametrize(
