@@ -19,6 +19,9 @@ _OPTIONS = {
     "keep-typ": _NOT_KEPT,
     "format-links": "a page's formats are linked under its title",
     "html-math-method": "maths is drawn at build time, as MathJax draws it",
+    "cache": "a page runs again whenever what it reads has changed",
+    "fig-format": "figures are SVG, or PNG where that is much smaller",
+    "fig-dpi": "figures are SVG, or PNG where that is much smaller",
     "ipynb-filters": "notebooks are read as they are saved",
     "server": "the site is static. Write the app as a widget",
     "params": "set the values in the page's first chunk",
@@ -55,6 +58,17 @@ def of_project(layers: Layers) -> Iterator[Notice]:
         if kind and kind.text() == "book" and kind_of(name) is Format.PDF:
             yield Notice(value.where, "Each chapter gets a PDF of its own, not the whole book one.")
     yield from of_options(layers)
+
+
+def of_running(layers: Layers, *, stored_outputs: bool) -> Iterator[Notice]:
+    """For a page whose code runs here."""
+    kernel = layers.get("jupyter", "kernelspec", "name") or layers.get("jupyter")
+    if kernel and not kernel.is_mapping and kernel.data() not in ("python3", "python", None):
+        text = f"The kernel '{kernel.data()}' is not used: code runs in the Python of 'course'."
+        yield Notice(kernel.where, text)
+    freeze = layers.get("execute", "freeze") or layers.get("freeze")
+    if freeze and freeze.data() and not stored_outputs:
+        yield Notice(freeze.where, f"'freeze' has no effect: {_OPTIONS['cache']}.")
 
 
 def of_options(layers: Layers) -> Iterator[Notice]:

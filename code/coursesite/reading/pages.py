@@ -141,6 +141,8 @@ def read_page(root: Path, path: str, settings: Settings) -> Page:
         lines, front, stored = frozen.lines, merged(front, frozen.includes), True
         title = title or frozen.title
         options["eval"] = False  # What is left of its chunks is there to be read.
+    if not stored and any(line.text.lstrip("` ").startswith("{python") for line in lines):
+        found += notices.of_running(settings.layers + local, stored_outputs=settings.stored_outputs)
     is_deck = next(iter(built)) is Format.SLIDES
     heading, lines = find_heading(path, title, lines, in_body=not is_deck)
     return Page(

@@ -91,6 +91,8 @@ class Renderer:
                     problems.found.append(error)
                 elif job.format is job.document.page.formats[0]:
                     self._context.say(f"warning {error}")
+        for text in dict.fromkeys(text for _, record in done for text in record.data.warnings):
+            self._context.say(f"warning {text}")
         numbers = {label: n for _, record in done for label, n in record.data.numbers.items()}
         return [Record(None, self._numbered(job, record, numbers)) for job, record in done]
 

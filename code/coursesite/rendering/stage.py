@@ -31,6 +31,7 @@ from coursesite.tools.quarto import find_quarto
 
 # Plug-ins load their own files by computed names.
 _PLUG_IN = re.compile(r"site_libs/(quarto-contrib|revealjs/plugin)/[^/]+/")
+_WARNING = re.compile(r"COURSE WARNING (.*)")
 
 
 class QuartoFailed(Exception):
@@ -59,6 +60,7 @@ class Job:
 class Rendered:
     unresolved: list[str]
     """The labels and citations that refer to nothing."""
+    warnings: list[str]
     numbers: dict[str, str]
     """Label -> number, in a book."""
 
@@ -136,8 +138,6 @@ def _run_quarto(
     log = finished.log.replace(f"{folder}/", "")
     if finished.code:
         raise QuartoFailed(log)
-    for warning in dict.fromkeys(re.findall(r"COURSE WARNING (.*)", log)):
-        context.say(f"warning {warning}")
     return log
 
 
@@ -161,10 +161,11 @@ def _collect(folder: Path, jobs: list[Job], log: str, context: Context) -> list[
             paths |= {path for path in others if not path.startswith("site_libs/")}
         for path in paths - blobs.keys():
             blobs[path] = context.cache.put((site / path).read_bytes())
+        warnings = _WARNING.findall(log) if job.format is Format.PDF else []
         front, numbers = job.document.front, {}
         if "course-chapter" in front and job.format is Format.NOTES:
             numbers = label_numbers(folder, _input(job.document.page), job.output, front)
-        rendered = Rendered(unresolved(log, job.document, site / job.output), numbers)
+        rendered = Rendered(unresolved(log, job.document, site / job.output), warnings, numbers)
         records.append(Record(rendered, {path: blobs[path] for path in sorted(paths)}))
     return records
 
