@@ -86,7 +86,7 @@ def pages_for(outputs: list[str] | None, edition: Edition) -> list[Page]:
 
 def leaving_nothing_hidden(edition: Edition, context: Context) -> AbstractContextManager[None]:
     """What hidden code writes must not be there for a later build to publish."""
-    shows_the_hidden = edition.staff or not edition.follows_clock
+    shows_the_hidden = edition.shows_notes or not edition.follows_clock
     return undone(context) if shows_the_hidden else nullcontext()
 
 
