@@ -6,6 +6,7 @@ from typing import Any
 
 from coursesite.context import Context, Expanded
 from coursesite.errors import CourseError, Location
+from coursesite.execution.display import display_of
 from coursesite.execution.script import Script
 from coursesite.execution.stored import stored_results
 from coursesite.execution.task import Task
@@ -69,7 +70,9 @@ def read_draft(page: Page, edition: Edition, links: Links, context: Context) -> 
         done = expand_questions(visible, page.path, context, course_id=edition.course.settings.id)
     without_widgets = rewrite(done.nodes, lambda node: [] if _is_widget(node) else None)
     steps = [] if page.stored_outputs else Script(without_widgets, page.options).steps
-    task = Task(page.path, steps, page.working_folder)
+    is_deck, as_quarto = page.formats[0] is Format.SLIDES, edition.course.settings.as_quarto
+    display = display_of(page.path, page.options, is_deck=is_deck, as_quarto=as_quarto)
+    task = Task(page.path, steps, page.working_folder, display)
     return Draft(page, visible, done.nodes, task, done.files)
 
 

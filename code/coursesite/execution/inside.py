@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from coursesite.execution import probes
+from coursesite.execution.display import Display
 from coursesite.execution.figures import figure_bundle
 from coursesite.execution.journal import Journal
 from coursesite.execution.tracking import Tracker
@@ -28,7 +29,12 @@ _tracker: Tracker
 
 
 def serve(
-    root: Path, folder: Path, journal: Journal, variables: dict[str, str], ready: Connection
+    root: Path,
+    folder: Path,
+    display: Display,
+    journal: Journal,
+    variables: dict[str, str],
+    ready: Connection,
 ) -> None:
     """`folder` is where the code works."""
     global _tracker
@@ -54,6 +60,9 @@ def serve(
     config.HistoryManager.enabled = False
     config.InlineBackend.figure_formats = set()
     config.InlineBackend.rc = {"svg.hashsalt": "course"}
+    if display.figure_size:
+        config.InlineBackend.rc["figure.figsize"] = display.figure_size
+    config.InteractiveShell.ast_node_interactivity = display.shown_values
     app = IPKernelApp.instance(
         config=config,
         connection_file=str(connection_file(journal)),

@@ -74,7 +74,8 @@ class Kernel:
         self.journal = Journal(Path(self._folder.name))
         self._client: Any = BlockingKernelClient()
         started, ready = _launcher().Pipe(duplex=False)
-        arguments = context.root, context.root / task.folder, self.journal, kernel_variables()
+        folder = context.root / task.folder
+        arguments = context.root, folder, task.display, self.journal, kernel_variables()
         self._process = _launcher().Process(target=inside.serve, args=(*arguments, ready))
         self._process.start()
         try:

@@ -1,12 +1,13 @@
 """A page's code, and the outcome of running it."""
 
 import posixpath
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from coursesite.cache import digest
 from coursesite.errors import CourseError
 from coursesite.execution import syntax
+from coursesite.execution.display import Display
 from coursesite.execution.products import UNKNOWN
 from coursesite.execution.script import Step
 from coursesite.execution.trace import Trace
@@ -24,11 +25,12 @@ class Task:
     steps: list[Step]
     folder: str = ""
     """Where the code works, from the course's root."""
+    display: Display = field(default_factory=Display)
 
     @cached_property
     def key(self) -> str:
         code = [what_runs(step) for step in self.steps]
-        return digest("results", of_tool("execution"), self.page, self.folder, code)
+        return digest("results", of_tool("execution"), self.page, self.folder, self.display, code)
 
     @cached_property
     def guess(self) -> Trace:
