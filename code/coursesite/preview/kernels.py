@@ -76,8 +76,7 @@ class WaitingKernels(Kernels):
     def _take(self, task: Task, context: Context) -> Kernel | None:
         if not (waiting := self._waiting.get(task.page)):
             return None
-        steps = waiting.task.steps
-        if waiting.task.folder == task.folder and shared_steps(steps, task.steps) == len(steps):
+        if waiting.task.key == replace(task, steps=task.steps[: len(waiting.task.steps)]).key:
             while not waiting.kernel.done():
                 context.stop.wait(0.01)
                 context.check_stop()
