@@ -18,6 +18,7 @@ TAGGED = "cell-tags"
 _GONE = "\0"  # Stands for a line to drop, so that the others keep their numbers.
 _RAW_FORMATS = {"text/html": "html", "html": "html", "text/latex": "latex", "latex": "latex"}
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n\s*[\w\"'#-].*:.*\n(---|\.\.\.)\s*$", re.S | re.M)
+_OTTER_SETTINGS = re.compile(r"\s*# ?((BEGIN|END) QUESTION|ASSIGNMENT CONFIG)\s*$", re.M)
 _ITEM = re.compile(r"\s*([-*+]|\d+[.)])\s")
 _INTERRUPTS = re.compile(r" {0,3}(#{1,6} |>|([-*+]|1[.)]) +\S|\*\*\*+\s*$|___+\s*$)")
 _TABLE_RULE = re.compile(r"(?=.*\|)[\s|:]*-[\s|:-]*")
@@ -52,6 +53,8 @@ def _cell_lines(cell: dict[str, Any], where: Location) -> Iterator[Line]:
     metadata, kind = cell.get("metadata") or {}, cell["cell_type"]
     if kind != "code" and _FRONT_MATTER.match(source) and (kind == "raw" or where.cell == 1):
         yield from numbered(source + "\n\n", where.path, where.cell)
+        return
+    if kind != "code" and _OTTER_SETTINGS.match(source):
         return
     opening, closing = [], [""]
     raw_format = _RAW_FORMATS.get(metadata.get("raw_mimetype") or metadata.get("format", ""))

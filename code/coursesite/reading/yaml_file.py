@@ -43,8 +43,11 @@ for _tag, _pattern in {
     "merge": "<<",
 }.items():
     _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"({_pattern})$"), None)
-for _tag in ("binary", "set", "timestamp"):  # JSON can't hold these.
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_undefined)
+_Loader.yaml_constructors = {
+    tag: construct
+    for tag, construct in yaml.SafeLoader.yaml_constructors.items()
+    if not str(tag).endswith(("binary", "set", "timestamp"))  # JSON can't hold these.
+}
 
 
 @dataclass(frozen=True)

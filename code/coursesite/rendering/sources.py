@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any
@@ -72,11 +72,16 @@ class Sources:
                 say(f"warning {where}: {cause}")
 
     def published(
-        self, documents: list[Document], used: Collection[str], say: Callable[[str], None]
+        self,
+        documents: list[Document],
+        used: Collection[str],
+        say: Callable[[str], None],
+        left_behind: Mapping[str, str] | None = None,
     ) -> set[str]:
         """The files that go into the site without Quarto: resources, and sources to download.
 
-        `used` are those that the code of these documents read or wrote.
+        `used` are those that the code of these documents read or wrote. `left_behind` are those
+        that a page once wrote and none writes now, each with that page.
         """
         chosen: set[str] = set()
         withheld: dict[str, str] = {}
@@ -91,7 +96,9 @@ class Sources:
             resources |= {path for path in listed if not reasons[path]}
             chosen |= self._linked_downloads(document) if named - self.usable else set()
         if resources and not self._edition.staff:
-            only_hidden = self._only_hidden(resources.difference(used), documents)
+            only_hidden = self._only_hidden(
+                resources.difference(used), documents, left_behind or {}
+            )
             withheld |= dict.fromkeys(only_hidden, "only hidden content uses it")
             resources -= only_hidden
         for path in sorted(withheld.keys() - chosen - resources):
@@ -133,12 +140,15 @@ class Sources:
             chosen = chosen - matches if pattern.startswith("!") else chosen | matches
         return chosen
 
-    def _only_hidden(self, files: set[str], documents: list[Document]) -> set[str]:
+    def _only_hidden(
+        self, files: set[str], documents: list[Document], left_behind: Mapping[str, str]
+    ) -> set[str]:
         """Those that a hidden page or passage may use, and no visible one is known to."""
         visible = {document.page.path: document.lines for document in documents}
         modules = {path for path in self.usable if path.endswith(".py")}
         suspects: set[str] = set()
         cleared: set[str] = set()
+        all_code_shown = set(visible)
         for page in self._course.pages:
             whole, shown = self._whole(page), visible.get(page.path, [])
             cleared |= self._named(page, shown, modules)
@@ -150,9 +160,11 @@ class Sources:
             patterns = Counter(reach.patterns_in(_code(whole)))
             patterns -= Counter(reach.patterns_in(_code(shown)))
             if list(_code(whole)) != list(_code(shown)):
+                all_code_shown.discard(page.path)
                 own = (reach.module_text(self.root, path) for path in sorted(named & modules))
                 patterns += Counter(reach.patterns_in(own))
             suspects |= named | reach.matching(patterns, files) | self._course.includes[page.path]
+        suspects |= {path for path, page in left_behind.items() if page not in all_code_shown}
         return (files & suspects) - cleared - self.shared
 
     def _named(self, page: Page, lines: list[Line], modules: set[str]) -> set[str]:

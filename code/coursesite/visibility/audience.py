@@ -84,7 +84,7 @@ class Edition:
                 )
                 return _Hold("named like solutions", remedy)
             dates.append(meeting.solutions)
-        if has_releases and not (meeting or page.public) and (page.is_lecture or page.is_lab):
+        if has_releases and not (meeting or page.public) and page.section in ("lectures", "labs"):
             return _Hold("in no meeting", ". List it in the schedule, or give it 'public: true'.")
         if not (ahead := [date for date in dates if not has_come(date, self.now)]):
             return None

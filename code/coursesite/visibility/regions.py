@@ -22,7 +22,6 @@ MARKER = re.compile(
     re.I,
 )
 _ASTRAY = re.compile(r"BEGIN (SOLUTION|HIDDEN TEST)|[^\s#>]\s*# ?SOLUTION( NO PROMPT)?\s*$")
-_OTTER_SETTINGS = re.compile(r"\s*# ?(BEGIN QUESTION|END QUESTION|ASSIGNMENT CONFIG)\s*")
 _OTTER_ANSWER = re.compile(r"\s*\*\*SOLUTION:?\*\*")
 Part = Line | Code | Div
 
@@ -41,7 +40,7 @@ def unmatched(line: Line) -> CourseError:
 
 def with_regions(nodes: Iterable[Node], page: str) -> list[Node]:
     """Also puts what comes from an included file that is named like solutions into a div."""
-    parts = _without_otter_cells(apart(_unwrapped(nodes)))
+    parts = _with_written_answers(apart(_unwrapped(nodes)))
     return joined(_from_solution_files(_regions(parts, page, None), page))
 
 
@@ -91,14 +90,14 @@ def _regions(parts: Iterator[Part], page: str, opening: Line | None) -> Iterator
         raise unmatched(opening)
 
 
-def _without_otter_cells(parts: Iterable[Part]) -> Iterator[Part]:
-    """Otter's raw cells of settings, and its answers that begin with **SOLUTION:**."""
+def _with_written_answers(parts: Iterable[Part]) -> Iterator[Part]:
+    """Otter takes a cell that begins with **SOLUTION:** for an answer."""
     for (_, cell), run in groupby(parts, lambda part: (part.where.path, part.where.cell)):
         group = list(run)
         text = next((x.text for x in group if isinstance(x, Line) and x.text.strip()), "")
         if cell and _OTTER_ANSWER.match(text):
             yield marked(SOLUTION, "**SOLUTION**", group, group[0])
-        elif not (cell and _OTTER_SETTINGS.fullmatch(text)):
+        else:
             yield from group
 
 

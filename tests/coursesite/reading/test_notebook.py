@@ -43,3 +43,7 @@ def test_attachments_are_embedded():
         '![](attachment:a%20b.png) <img src="attachment:a b.png2">', attachments=attachments
     )
     assert text == '![](data:image/png;base64,AAAA) <img src="data:image/png;base64,BBBB">'
+
+
+def test_otters_settings_are_no_text():
+    assert markdown("# ASSIGNMENT CONFIG\nseed: 1", "a", "# BEGIN QUESTION\nname: q1") == "a"

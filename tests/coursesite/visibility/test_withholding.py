@@ -182,3 +182,12 @@ def test_resources_must_be_names(tmp_path):
 )
 def test_hidden_material_in_the_sources(tmp_path, files, found):
     assert hidden_material(begin(Request(make_course(tmp_path, files)))[0]) == found
+
+
+def test_what_a_page_wrote_is_withheld_when_the_page_is(tmp_path):
+    page = "```{python}\nopen('txt.a'[::-1], 'w').close()\n```"
+    settings = SETTINGS.replace("website", "website\n  resources: ['*.txt']")
+    make_course(tmp_path, {"_quarto.yml": settings, "a.qmd": page})
+    assert published(tmp_path)[1] == {"a.txt"}
+    make_course(tmp_path, {"_quarto.yml": settings, "a.qmd": "---\ndraft: true\n---\n" + page})
+    assert published(tmp_path)[1] == set()
