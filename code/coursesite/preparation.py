@@ -79,7 +79,7 @@ def prepare(
     documents = [document for document, _ in finished]
 
     files = {path: blob for _, own in finished for path, blob in own.items()}
-    for path in sources.published(documents, runner.used, context.say):
+    for path in sources.published(documents, runner.used, context.say, runner.left_behind):
         files[path] = context.cache.put((context.root / path).read_bytes())
     return Prepared(documents, settings, sources, files, drafts, runner)
 
