@@ -101,8 +101,6 @@ local function image(element)
   if not pdf and element.src:match("_files/figure%-") then
     if slides then
       element.attributes.width, element.attributes.height = nil, nil
-    else
-      element.attributes.loading = "lazy"
     end
     element.classes:insert("course-figure")
     if keeps_its_colours(files.path_in(element.src)) then

@@ -34,14 +34,20 @@ local function with_source(image, narrow, below)
 end
 
 return function(image)
-  local content = image.classes:includes("course-figure") and files.read(files.path_in(image.src))
+  if not image.classes:includes("course-figure") then
+    return nil
+  end
+  local slides = quarto.doc.is_format("revealjs")
+  -- Only now, as Quarto copies a figure's attributes to its frame in no fixed order.
+  image.attributes.loading = not slides and "lazy" or nil
+  local content = files.read(files.path_in(image.src))
   local share = content and content:match(SHARE)
   if not share then
-    return nil
+    return image
   end
   local narrow, narrow_share = take_narrow(image.src, content)
   image.attributes["data-text-share"] = share
-  if quarto.doc.is_format("revealjs") then
+  if slides then
     return image
   end
   local least, shown = least_width(share), { image }
