@@ -54,9 +54,21 @@ local function not_a_list(element)
   end
 end
 
+-- Pandoc has made the author's dashes and dots already. Typst would join those of a value too.
+local function as_typed(element)
+  local text, pieces = element.text, pandoc.Inlines({})
+  if text:find("%-%-") or text:find("%.%.%.") then
+    for piece in text:gmatch("[^-.]*[-.]?") do
+      pieces:extend({ pandoc.Str(piece), pandoc.RawInline("typst", "/**/") })
+    end
+    return pieces
+  end
+end
+
 return {
   { RawBlock = facts },
   require("html"),
   { Table = tables.with_note_below, Image = image, Div = div, Span = out_of_the_margin },
   { Plain = not_a_list, Para = not_a_list },
+  { Str = as_typed },
 }
