@@ -13,7 +13,6 @@ from coursesite.fingerprints import of_tool
 from coursesite.reading.paths import is_private
 from coursesite.rendering.outputs.libraries import WEB, CannotShow
 from coursesite.rendering.remote import Unreachable, fetched
-from coursesite.tools.server import media_type
 from coursesite.tools.templates import fill_macro
 
 _WIDTH, _SCALE, _SECONDS = 800, 2, 60
@@ -112,6 +111,8 @@ class Camera(ExitStack):
         return Record(taken, {"png": self._context.cache.put(png)})
 
     def _answerer(self, document: str, taken: _Taken) -> Callable[[Any], None]:
+        from coursesite.tools.server import media_type
+
         cache, root = self._context.cache, self._context.root
 
         def content(address: str, path: str) -> bytes | None:

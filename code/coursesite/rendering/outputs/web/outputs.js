@@ -16,10 +16,13 @@ function load(address) {
   return loading.get(address);
 }
 
+/** Unless the chart sets its own. A slide shrinks on a projector. */
+const textSize = (element) => (element.closest(".reveal") ? 26 : 12);
+
 const LIBRARIES = {
   async plotly(element, { config, ...figure }) {
-    const slide = element.closest(".reveal");
-    figure.layout = { height: slide ? 480 : 450, ...figure.layout };
+    const font = { size: textSize(element), ...figure.layout?.font };
+    figure.layout = { height: 450, ...figure.layout, font };
     await window.MathJax?.startup?.promise;
     await window.Plotly.newPlot(element, { ...figure, config: { responsive: true, ...config } });
   },
@@ -27,7 +30,10 @@ const LIBRARIES = {
   async vega(element, { specification, options }) {
     // The other actions send the chart to another site.
     const actions = { export: true, source: false, compiled: false, editor: false };
-    await window.vegaEmbed(element, specification, { renderer: "svg", actions, ...options });
+    const size = textSize(element);
+    const guide = { labelFontSize: size, titleFontSize: size };
+    const config = { axis: guide, legend: guide, header: guide, title: { fontSize: size + 2 } };
+    await window.vegaEmbed(element, specification, { renderer: "svg", actions, config, ...options });
   },
 
   async bokeh(element, { document: doc, roots }) {
