@@ -1,5 +1,6 @@
 -- Runs before Quarto's own filters: fits one source to notes, slides and PDF.
 local files = require("files")
+local words = require("words")
 
 local slides = quarto.doc.is_format("revealjs")
 local pdf = quarto.doc.is_format("typst")
@@ -58,7 +59,7 @@ local function div(element)
     return element.attributes.format == wanted and element or {}
   elseif classes:includes("course-speaker") then
     local attributes = slides and { class = "notes" }
-      or { class = "callout-note", title = "Speaker notes" }
+      or { class = "callout-note", title = words("Speaker notes") }
     return pandoc.Div(element.content, attributes)
   elseif is_conditional(element) then
     return conditional(element)

@@ -59,7 +59,11 @@ local function as_typed(element)
   local text, pieces = element.text, pandoc.Inlines({})
   if text:find("%-%-") or text:find("%.%.%.") then
     for piece in text:gmatch("[^-.]*[-.]?") do
-      pieces:extend({ pandoc.Str(piece), pandoc.RawInline("typst", "/**/") })
+      pieces:insert(pandoc.Str(piece))
+      -- After a slash, this comment would become one that ends only with the line.
+      if piece:match("[-.]$") then
+        pieces:insert(pandoc.RawInline("typst", "/**/"))
+      end
     end
     return pieces
   end
