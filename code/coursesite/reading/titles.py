@@ -7,7 +7,8 @@ from pathlib import Path
 from coursesite.reading.markdown import Attributes, Line
 from coursesite.reading.yaml_file import Value
 
-_ATTRIBUTES = re.compile(r"(?<![\]`])\s*(\{\s*[#.-][^{}]*\})\s*$")
+_ATTRIBUTES = re.compile(r"(?<![\]`])\s*(\{\s*(?:[#.-]|[\w-]+=)[^{}]*\})\s*$")
+_MARKER = re.compile(r"(?i:BEGIN (SOLUTION|HIDDEN|MARK))|BEGIN [A-Z]|data-notes")
 _HIDES = re.compile(r"solution|notes|hidden|only", re.I)
 
 
@@ -36,7 +37,7 @@ def _opening_heading(lines: list[Line]) -> int | None:
     """The first line of a page, or of a notebook's cell that follows nothing but prose."""
     seen = set()
     for index, line in enumerate(lines):
-        if line.text.startswith(("```", ":::", "##")):
+        if line.text.startswith(("```", ":::", "##")) or _MARKER.search(line.text):
             break
         if line.text.strip() and line.where.cell not in seen:
             seen.add(line.where.cell)
