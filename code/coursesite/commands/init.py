@@ -45,7 +45,7 @@ def init_course(root: Path, say: Say) -> None:
 
     files = {name: data for name, data in housekeeping_files().items() if name != "README.md"}
     if not any(re.fullmatch(r"index\.\w+", folded(path)) for path in sources):
-        files["index.qmd"] = f"---\ntitle: {one_line(title)}\n---\n".encode()
+        files["index.qmd"] = f"---\ntitle: {one_line(title)}\nformat: html\n---\n".encode()
     done = [line for name, content in files.items() if (line := _add(root, name, content))]
     for line in done or ([] if changes else ["Nothing was missing."]):
         say(line)

@@ -29,6 +29,8 @@ _INTERMEDIATE = re.compile(
     r"\.(html|revealjs|typst|typ|pdf|latex|beamer|docx|pptx|ipynb|llms)\.md$"
 )
 
+_TWIN = "This is no page, since a .qmd or .ipynb of the same name is."
+
 
 @dataclass(frozen=True)
 class Course:
@@ -77,7 +79,9 @@ def read_course(root: Path) -> Course:
         raise CourseError(f"A course may have {MAX_PAGES:,} pages at most.")
 
     drafts, pages, problems = _drafts(settings, paths), [], Problems()
-    for path in paths:
+    twins = _twins(paths) if settings.as_quarto else {}
+    drafts |= {twins[path] for path in drafts & twins.keys()}
+    for path in (path for path in paths if path not in twins or path in scheduled):
         with problems.noted():
             page = read_page(root, path, settings)
             pages.append(replace(page, draft=True) if path in drafts else page)
@@ -91,6 +95,7 @@ def read_course(root: Path) -> Course:
     _check_outputs(pages)
     found = [
         *notices.of_project(settings.layers),
+        *(Notice(Location(path), _TWIN) for path in twins),
         *_unread_files(root, files if settings.as_quarto else []),
         *(notice for page in pages for notice in page.notices),
     ]
@@ -156,6 +161,15 @@ def _drafts(settings: Settings, paths: list[str]) -> set[str]:
             )
         found |= matches
     return found
+
+
+def _twins(paths: list[str]) -> dict[str, str]:
+    """Each file that would give the same page as another, such as its notebook -> that other."""
+    first: dict[str, str] = {}
+    order = (".qmd", ".ipynb", ".md")
+    for path in sorted(paths, key=lambda path: order.index(posixpath.splitext(path)[1].lower())):
+        first.setdefault(posixpath.splitext(path)[0], path)
+    return {path: kept for path in paths if (kept := first[posixpath.splitext(path)[0]]) != path}
 
 
 def _unread_files(root: Path, files: list[str]) -> list[Notice]:

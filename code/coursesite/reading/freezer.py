@@ -15,7 +15,6 @@ from coursesite.reading.markdown import Line
 from coursesite.reading.paths import address_from
 from coursesite.reading.source import split_front_matter, with_includes
 from coursesite.reading.text import read_text
-from coursesite.reading.yaml_file import Value
 
 FOLDER = "_freeze"
 RESULTS = "execute-results"
@@ -30,10 +29,15 @@ _HIDES_CODE = re.compile(
 @dataclass(frozen=True)
 class Frozen:
     lines: list[Line]
-    title: Value | None
-    """Quarto makes an opening heading the title before it stores a page."""
+    settings: Layers
+    """With inline code filled in, and an opening heading as the title."""
     includes: dict[str, Any]
     """Front matter that loads what the outputs need."""
+
+    def filled_in(self, front: dict[str, Any]) -> dict[str, Any]:
+        """The values of the keys that hold inline code, as in a computed date."""
+        stored = self.settings.data()
+        return {key: stored[key] for key in stored if re.search(r"`(r |\{)", str(front.get(key)))}
 
 
 def read_frozen(root: Path, path: str, body: list[Line]) -> Frozen | None:
@@ -67,7 +71,7 @@ def read_frozen(root: Path, path: str, body: list[Line]) -> Frozen | None:
     }
     front, lines = split_front_matter(_placed(markdown, source, path))
     settings = Layers((front,) if front else ()) + later_settings(lines)
-    return Frozen(lines, settings.get("title"), includes)
+    return Frozen(lines, settings, includes)
 
 
 def _placed(markdown: str, source: list[Line], path: str) -> list[Line]:

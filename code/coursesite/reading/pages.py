@@ -138,8 +138,12 @@ def read_page(root: Path, path: str, settings: Settings) -> Page:
     title = local.get("title")
     thaws = settings.stored_outputs and options.get("freeze") and role != "labs" and not stored
     if thaws and (frozen := read_frozen(root, path, lines)):
-        lines, front, stored = frozen.lines, merged(front, frozen.includes), True
-        title = title or frozen.title
+        lines, front, stored = (
+            frozen.lines,
+            merged(front | frozen.filled_in(front), frozen.includes),
+            True,
+        )
+        title = title if title and "`" not in str(title.data()) else frozen.settings.get("title")
         options["eval"] = False  # What is left of its chunks is there to be read.
     if not stored and any(line.text.lstrip("` ").startswith("{python") for line in lines):
         found += notices.of_running(settings.layers + local, stored_outputs=settings.stored_outputs)
@@ -225,6 +229,8 @@ def _formats(role: str, asked: list[str], settings: Settings) -> dict[Format, st
     """Each format that the page gets unless it is turned off, and Quarto's name for it."""
     if settings.as_quarto and (settings.book or not asked):
         asked = [name for name, _ in notices.named_formats(settings.layers)]
+        if Format.SLIDES not in map(kind_of, asked):
+            asked.append(Format.NOTES)  # A site needs pages, also where Quarto made only PDFs.
     names: dict[Format, str] = {}
     for name in asked:
         if kind := kind_of(name):

@@ -2,18 +2,20 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from typing import Any
 
-from coursesite.reading.layers import as_list
+from coursesite.reading.layers import as_list, names_file
 from coursesite.reading.links import Link, replace_links
 from coursesite.reading.pages import Page
-from coursesite.reading.paths import address_from, local_address
+from coursesite.reading.paths import local_address, resolve
 from coursesite.reading.patterns import matching
-from coursesite.reading.text import folded
+from coursesite.reading.text import folded, read_text
 from coursesite.rendering.chapters import chapter_numbers
 from coursesite.visibility.audience import Edition
 
 _TARGET_KEYS = ("href", "file", "url", "section")
+_AROUND_PAGES = ("body-header", "body-footer", "margin-header", "margin-footer")
 _TEXT_KEYS = ("left", "center", "right", "content", "text", "page-footer", "footer", "subtitle")
 
 
@@ -68,21 +70,44 @@ class Navigation:
             return [entry for item in value for entry in self._item(item, page)]
         if isinstance(value, dict):
             return {name: self.linked(item, page, name) for name, item in value.items()}
+        if isinstance(value, str) and key == "logo-href":
+            return self.built_addresses([value], page).get(value, f".{value}")[1:]
+        if isinstance(value, str) and key in _AROUND_PAGES:
+            return self.in_text(self._text_or_file(value), page)
         if isinstance(value, str) and key in _TEXT_KEYS:
             return self.in_text(value, page)
         return value
 
     def in_text(self, text: str, page: str) -> str:
         def led(link: Link) -> str | None:
-            address = local_address(page, link.target)
-            if not address or not (found := self._pages.get(folded(address.path))):
+            built = self.built_addresses([link.target], page).get(link.target)
+            if built is None:
                 return None
-            if not self._edition.shows(found[0]):
-                return link.label
-            target = address_from(page, found[1])
-            return link.markdown((target if page else f"/{target}") + address.rest)
+            return link.markdown(f"<{built if page else built[1:]}>") if built else link.label
 
         return replace_links(text, led)
+
+    def built_addresses(self, addresses: Iterable[str], page: str) -> dict[str, str]:
+        """For those that mean a page's source or a hidden page; empty for the hidden."""
+        built = {}
+        for typed in addresses:
+            address = local_address(page, typed)
+            if address and (found := self._pages.get(folded(address.path))):
+                if not self._edition.shows(found[0]):
+                    built[typed] = ""
+                elif found[1] != address.path:
+                    # Spelt as Quarto does when it renders both pages in one run.
+                    built[typed] = ("../" * page.count("/") or "./") + found[1] + address.rest
+        return built
+
+    def _text_or_file(self, value: str) -> str:
+        """Quarto is given no Markdown file but the pages that it renders."""
+        course, path = self._edition.course, resolve("", value)
+        if not (path.lower().endswith((".md", ".qmd")) and names_file(course.root, path)):
+            return value
+        if (page := self._edition.by_path.get(path)) and not self._edition.shows(page):
+            return ""
+        return re.sub(r"(?s)<!--.*?-->", "", read_text(course.root, path))
 
     def _item(self, item: Any, page: str) -> list[Any]:
         given = dict(item) if isinstance(item, dict) else {"href": item}

@@ -20,6 +20,7 @@ from coursesite.rendering.chapters import Chapters, with_numbers
 from coursesite.rendering.diagnosis import cause_in, explain, last_begun, refers_to_nothing
 from coursesite.rendering.document import Document
 from coursesite.rendering.inputs import listed_by, outside_files
+from coursesite.rendering.navigation import Navigation
 from coursesite.rendering.sources import Sources
 from coursesite.rendering.stage import Job, QuartoFailed, Rendered
 from coursesite.tools.processes import WORKERS, side_by_side
@@ -37,7 +38,7 @@ class Renderer:
     ) -> None:
         settings = edition.course.settings
         self._sources, self._context = sources, context
-        self._chapters = Chapters(edition)
+        self._chapters, self._navigation = Chapters(edition), Navigation(edition)
         self._outside = outside_files(context.root, "", configuration)
         colours = (settings.colour, settings.dark_colour)
         given = (colours, settings.profiles, settings.words)
@@ -94,15 +95,20 @@ class Renderer:
         for text in dict.fromkeys(text for _, record in done for text in record.data.warnings):
             self._context.say(f"warning {text}")
         numbers = {label: n for _, record in done for label, n in record.data.numbers.items()}
-        return [Record(None, self._numbered(job, record, numbers)) for job, record in done]
+        return [Record(None, self._completed(job, record, numbers)) for job, record in done]
 
-    def _numbered(
+    def _completed(
         self, job: Job, record: Record[Rendered], numbers: dict[str, str]
     ) -> dict[str, str]:
-        if "course-labels" not in job.document.front or not job.output.endswith(".html"):
+        """Fills in what Quarto could not know of other pages."""
+        led = self._navigation.built_addresses(record.data.source_links, job.output)
+        cites = "course-labels" in job.document.front and job.output.endswith(".html")
+        if not (led or cites):
             return record.files
         cache = self._context.cache
         page = with_numbers(cache.read(record.files[job.output]).decode(), numbers)
+        for source, built in led.items():
+            page = page.replace(f' href="{source}"', f' href="{built}"' if built else "")
         return record.files | {job.output: cache.put(page.encode())}
 
     def _finished(self, jobs: list[Job], problems: Problems) -> list[tuple[Job, Record[Rendered]]]:

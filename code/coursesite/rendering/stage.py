@@ -17,7 +17,8 @@ from typing import Any
 from coursesite.cache import Record
 from coursesite.context import Context
 from coursesite.reading.layers import FOLDER_FILES
-from coursesite.reading.pages import Format, Page
+from coursesite.reading.pages import SUFFIXES, Format, Page
+from coursesite.reading.paths import local_address
 from coursesite.reading.settings import Settings
 from coursesite.rendering.chapters import label_numbers
 from coursesite.rendering.diagnosis import unresolved
@@ -61,6 +62,8 @@ class Rendered:
     unresolved: list[str]
     """The labels and citations that refer to nothing."""
     warnings: list[str]
+    source_links: list[str]
+    """The addresses of sources that raw HTML, a template or the page's code has linked to."""
     numbers: dict[str, str]
     """Label -> number, in a book."""
 
@@ -165,9 +168,22 @@ def _collect(folder: Path, jobs: list[Job], log: str, context: Context) -> list[
         front, numbers = job.document.front, {}
         if "course-chapter" in front and job.format is Format.NOTES:
             numbers = label_numbers(folder, _input(job.document.page), job.output, front)
-        rendered = Rendered(unresolved(log, job.document, site / job.output), warnings, numbers)
+        output = site / job.output
+        missing = unresolved(log, job.document, output)
+        rendered = Rendered(missing, warnings, _source_links(output), numbers)
         records.append(Record(rendered, {path: blobs[path] for path in sorted(paths)}))
     return records
+
+
+def _source_links(output: Path) -> list[str]:
+    from lxml import html
+
+    if output.suffix != ".html":
+        return []
+    parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
+    addresses = html.fromstring(output.read_bytes(), parser=parser).xpath("//a/@href")
+    paths = ((str(each), local_address("", each)) for each in dict.fromkeys(addresses))
+    return [each for each, found in paths if found and found.path.lower().endswith(SUFFIXES)]
 
 
 def stands_alone(job: Job) -> bool:

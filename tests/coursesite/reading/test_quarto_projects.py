@@ -72,6 +72,13 @@ def test_an_assignment_is_a_lab_wherever_it_lies(tmp_path):
     assert [path for path, page in pages(tmp_path, files).items() if page.is_lab] == ["hw/a.qmd"]
 
 
+def test_a_page_and_its_notebook_are_one_page(tmp_path):
+    files = {"_quarto.yml": MOVED_IN + "website: {drafts: [a.ipynb]}", "a.qmd": "", "a.ipynb": ""}
+    course = read_course(make_course(tmp_path, files))
+    assert {page.path: page.draft for page in course.pages} == {"a.qmd": True, "index.qmd": False}
+    assert course.notices[0].startswith("a.ipynb: This is no page")
+
+
 def test_render_chooses_the_pages(tmp_path):
     files = dict.fromkeys(["a.qmd", "w/b.qmd", "w/c.md", "old/d.qmd", "lectures/e.md"], "")
     files["_quarto.yml"] = with_project('render: ["*.qmd", "!old/"]')
@@ -202,6 +209,16 @@ def test_settings_further_down_a_page_count_unless_they_are_examples(tmp_path):
     others = f"```\n\n{block}\n```\n\n<!--\n\n{block}\n-->\n\n---\nNote: a: b\n---"
     found = pages(tmp_path, {"a.qmd": f"Text.\n\n{block}", "b.qmd": f"Text.\n\n{others}"})
     assert [found[name].formats for name in ("a.qmd", "b.qmd")] == [("revealjs",), ("html",)]
+
+
+def test_the_kernel_follows_the_options_for_figures_and_values(tmp_path):
+    front = "---\nfig-width: 3\nexecute: {ipynb-shell-interactivity: all}\njupyter: birds\n---\n"
+    code = "import matplotlib.pyplot as plt\nsize = plt.figure().get_size_inches().tolist()"
+    page = f"{front}```{{python}}\n{code}\nplt.close()\nsize\n6 * 7\n```"
+    cells = prepared(make_course(tmp_path, {"a.qmd": page}))[0]["a.qmd"].cells
+    shown = [output["data"]["text/plain"] for cell in cells for output in cell.get("outputs", ())]
+    assert shown == [["[3.0, 5.0]"], ["42"]]
+    assert "a.qmd:4: The kernel 'birds' is not used" in read_course(tmp_path).notices[0]
 
 
 def notebook(*sources):

@@ -24,6 +24,7 @@ WEBSITE = {
         website:
           title: Birds
           page-footer: "See [the sheet](sheet.qmd)"
+          body-footer: _thanks.md
           navbar:
             left: [sheet.qmd, {text: Exam, href: exam.qmd}]
           sidebar:
@@ -37,6 +38,7 @@ WEBSITE = {
           html:
             theme: [cosmo, cerulean]
         """,
+    "_thanks.md": "With thanks. <!-- Secret -->",
     "head.html": '<meta name="bird" content="finch">',
     "count.py": "open('weeks/count.txt', 'w').write('13 species')",
     "_brand.yml": """\
@@ -61,6 +63,12 @@ WEBSITE = {
         ::: {.content-visible when-profile="fall"}
         Autumn.
         :::
+
+        ```{python}
+        #| echo: false
+        #| output: asis
+        print("[Next](two.md#top) [Later](../exam.qmd)")
+        ```
         """,
     "weeks/two.md": "# Week two\n\nBeaks differ.\n\n---\ntoc-title: Here\n---\n",
     "talk.qmd": "---\ntitle: Talk\nformat:\n  aviary-revealjs: {embed-resources: true}\n---\n## A",
@@ -160,6 +168,13 @@ class TestWebsite:
     def test_scripts_profiles_and_listings_work(self, website):
         assert "Lack (1947) saw 13 species. Autumn." in text(website[0] / "weeks/one.html")
         assert "Week two Beaks differ." in text(website[0] / "index.html")
+
+    def test_printed_links_lead_to_built_pages_and_a_file_gives_the_footer(self, website):
+        page = website[0] / "weeks/one.html"
+        assert html.parse(page).xpath("//a[.='Next' or .='Later']/@href") == [
+            "../weeks/two.html#top"
+        ]
+        assert "With thanks." in text(page) and "Secret" not in page.read_text(encoding="utf-8")
 
     def test_themes_brand_and_extensions_apply(self, website):
         assert "#123456" in styles(website[0] / "sheet.html")
