@@ -53,9 +53,18 @@ def _fitted(cell: Cell, page: Page, fitter: Fitter) -> Cell:
     options, code = _options_and_code(cell["source"])
     label = options.get("fig-alt")
     chunk = Chunk(where, label if isinstance(label, str) else "", code[-1] if code else "")
-    shown = options.get("include", True) and options.get("output", True)
-    outputs = [fitter.fitted(output, chunk) for output in cell["outputs"]] if shown else []
-    return cell | {"metadata": metadata, "outputs": list(filter(None, outputs))}
+    if not (options.get("include", True) and options.get("output", True)):
+        return cell | {"metadata": metadata, "outputs": []}
+    outputs = [shown for output in cell["outputs"] if (shown := fitter.fitted(output, chunk))]
+    name = str(options.get("label"))
+    has_run = (page.options | options).get("eval", True)
+    if name.startswith(("fig-", "tbl-")) and has_run and not outputs:
+        cause = (
+            f"The chunk '{name}' gives no figure or table. "
+            "End it with the value to show, or call display() on that."
+        )
+        outputs.append(fitter.notice(cause, chunk))
+    return cell | {"metadata": metadata, "outputs": outputs}
 
 
 def _options_and_code(source: list[str]) -> tuple[dict[str, Any], list[str]]:
@@ -65,7 +74,10 @@ def _options_and_code(source: list[str]) -> tuple[dict[str, Any], list[str]]:
         name, _, value = line.removeprefix("#| ").partition(": ")
         if not line.startswith("#| "):
             break
-        options[name] = json.loads(value)
+        try:
+            options[name] = json.loads(value)
+        except ValueError:
+            break  # A comment at the top of the code.
     return options, [line.strip() for line in source[len(options) :] if line.strip()]
 
 

@@ -14,7 +14,7 @@ from coursesite.execution.tables import tidied_tables
 from coursesite.rendering.outputs.charts import chart_in, only_prepares
 from coursesite.rendering.outputs.jupyter_widgets import final_models
 from coursesite.tools.server import serving
-from support import built, course, make_course
+from support import built, course, make_course, prepared
 
 RED, GREEN, BLUE, TILE, PINK = (250, 0, 0), (0, 150, 0), (0, 0, 250), (9, 99, 99), (250, 0, 250)
 RAW_TEX = r"Then $ \alpha $ and \\frac{a}."
@@ -125,6 +125,15 @@ def test_the_build_and_check_name_what_is_left(root):
     assert findings[0].startswith(f"lectures/a.qmd:{odd}: An output can't be shown.")
     assert findings[1].startswith(f"lectures/a.qmd:{tex}: The TeX '\\alpha' is left out.")
     assert findings[2].startswith(f"lectures/a.qmd:{tex}: It shows raw TeX: '\\frac{{a}}")
+
+
+@pytest.mark.unit
+def test_a_chunk_that_promises_a_table_and_gives_none_is_named(tmp_path):
+    chunk = "```{{python}}\n#| label: tbl-{}\n#| eval: {}\nx = 1\n```\n"
+    make_course(tmp_path, {"index.qmd": chunk.format("a", "true") + chunk.format("b", "false")})
+    _, said = prepared(tmp_path)
+    assert "index.qmd:1: This output can't be shown. The chunk 'tbl-a' gives no" in said
+    assert "tbl-b" not in said
 
 
 class Addresses:

@@ -74,7 +74,8 @@ def lost_in_print(path: str, notes: html.HtmlElement, pdf: bytes) -> Iterator[Fi
     from pypdf import PdfReader
 
     reader = PdfReader(io.BytesIO(pdf))
-    printed = _letters("".join(page.extract_text() for page in reader.pages))
+    texts = (page.extract_text().rstrip() for page in reader.pages)
+    printed = _letters("".join(text.removesuffix(str(n)) for n, text in enumerate(texts, 1)))
     advice = 'Write it in Markdown, or mark it as ::: {.content-visible when-format="html"}'
     images = []
     for part in _for_print(_parts(next(notes.iter("main"), notes.body), _is_for_the_web)):
@@ -144,7 +145,7 @@ def _is_in(passage: str, printed: str) -> bool:
     if len(passage) < _PIECE // 2 or passage in printed:
         return True
     pieces = [passage[start : start + _PIECE] for start in range(0, len(passage), _PIECE)]
-    return sum(piece in printed for piece in pieces) >= max(1, 0.6 * len(pieces))
+    return sum(piece in printed for piece in pieces) >= max(1, len(pieces) / 2)
 
 
 def _descriptions(node: Any) -> Iterator[str]:

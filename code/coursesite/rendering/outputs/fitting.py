@@ -62,12 +62,16 @@ class Fitter:
             if self.camera and not any(name in data for name in _FOR_PAPER):
                 self._add_for_paper(data, metadata, self.camera, chunk)
         except CannotShow as error:
-            self.say(f"{chunk.where}: This output can't be shown. {error}")
-            notice = self.words("This output can't be shown here.")
-            markup = _piece("unshown", cause=str(error), clue=chunk.clue, notice=notice)
-            data = {_HTML: markup, _MARKDOWN: _block(markup, "html")}
-        lines = {n: v.splitlines(keepends=True) for n, v in data.items() if isinstance(v, str)}
-        return output | {"data": lines, "metadata": metadata}
+            return self.notice(str(error), chunk)
+        return output | {"data": _in_lines(data), "metadata": metadata}
+
+    def notice(self, cause: str, chunk: Chunk) -> Output:
+        """Stands in for an output that can't be shown. `course check` finds it."""
+        self.say(f"{chunk.where}: This output can't be shown. {cause}")
+        notice = self.words("This output can't be shown here.")
+        markup = _piece("unshown", cause=cause, clue=chunk.clue, notice=notice)
+        data = {_HTML: markup, _MARKDOWN: _block(markup, "html")}
+        return {"output_type": "display_data", "data": _in_lines(data), "metadata": {}}
 
     def _for_the_web(self, data: Data, chunk: Chunk) -> Data:
         if markup := self._interactive(data, chunk):
@@ -129,6 +133,10 @@ class Fitter:
                 )
         else:
             data[_MARKDOWN] = "\n"
+
+
+def _in_lines(data: Data) -> dict[str, list[str]]:
+    return {name: v.splitlines(keepends=True) for name, v in data.items() if isinstance(v, str)}
 
 
 def _piece(name: str, **values: object) -> str:
