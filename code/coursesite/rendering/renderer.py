@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from coursesite.cache import Record, digest
@@ -155,10 +156,25 @@ def _beside(job: Job, built: dict[str, str]) -> Job:
 def _batches(jobs: list[Job]) -> list[list[Job]]:
     """Equal shares for every worker. One page's formats are shared out too."""
     alone = [[job] for job in jobs if stage.stands_alone(job)]
-    rest = [job for job in jobs if not stage.stands_alone(job)]
-    count = min(len(rest), WORKERS * math.ceil(len(rest) / (WORKERS * MAX_BATCH)))
-    cuts = [len(rest) * index // max(count, 1) for index in range(count + 1)]
-    return [rest[cuts[index] : cuts[index + 1]] for index in range(count)] + alone
+    # Once a page has a dark mode, Quarto puts its switch on every later page of the run.
+    by_look: dict[str, list[Job]] = {}
+    for job in jobs:
+        if not stage.stands_alone(job):
+            by_look.setdefault(_own_look(job), []).append(job)
+    return [share for group in by_look.values() for share in _shares(group)] + alone
+
+
+def _own_look(job: Job) -> str:
+    front = job.document.front
+    options = front | front["format"][job.document.page.targets[job.format].name]
+    look = [options[key] for key in ("theme", "brand") if key in options]
+    return str(look if job.format is Format.NOTES else [])
+
+
+def _shares(jobs: list[Job]) -> list[list[Job]]:
+    count = min(len(jobs), WORKERS * math.ceil(len(jobs) / (WORKERS * MAX_BATCH)))
+    cuts = [len(jobs) * index // count for index in range(count + 1)]
+    return [jobs[start:end] for start, end in pairwise(cuts)]
 
 
 def _around(batch: list[Job], stem: str) -> list[list[Job]]:

@@ -223,6 +223,16 @@ def test_a_books_numbers_hold_across_chapters_and_edits(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_page_with_one_theme_gets_no_dark_switch_from_its_neighbours(tmp_path):
+    plain = dict.fromkeys(["a.qmd", "c.qmd", "y.qmd"], "")
+    own = dict.fromkeys(["b.qmd", "z.qmd"], "---\ntheme: [cosmo, cerulean]\n---")
+    built(make_course(tmp_path, plain | own))
+    for name in plain | own:
+        page = html.parse(tmp_path / "_site" / name.replace(".qmd", ".html"))
+        assert bool(page.getroot().find_class("quarto-color-scheme-toggle")) == (name in plain)
+
+
+@pytest.mark.slow
 def test_a_setting_that_quarto_refuses_is_placed_and_spares_the_other_pages(tmp_path):
     files = {"a.qmd": "---\ntitle: A\ntoc: perhaps\n---", "b.qmd": "B"}
     files["c.qmd"] = "---\nbibliography: typo.bib\n---\n@lack"
