@@ -77,7 +77,7 @@ def drawing(diagram: Diagram, adjusted: Sequence[str]) -> ui.Tag:
     description = f"Arrows from {arrows}. Adjusted for {' and '.join(adjusted) or 'nothing'}."
     return svg.svg(
         *(_arrow(at[a], at[b], colours.get(frozenset((a, b)))) for a, b in diagram.arrows),
-        *(_node(name, *at[name], name in adjusted, name in diagram.hidden) for name in at),
+        *(_node(name, at[name], name in adjusted, name in diagram.hidden) for name in at),
         _text("Thick arrows lie on open paths.", WIDTH / 2, HEIGHT - 24),
         _text("Square: adjusted for. Dashed: unmeasured.", WIDTH / 2, HEIGHT - 6),
         {"aria-label": description},
@@ -98,7 +98,8 @@ def _arrow(start: np.ndarray, end: np.ndarray, colour: str | None) -> ui.Tag:
     )
 
 
-def _node(name: str, x: float, y: float, adjusted: bool, hidden: bool) -> ui.TagList:
+def _node(name: str, centre: np.ndarray, adjusted: bool, hidden: bool) -> ui.TagList:
+    x, y = centre
     frame = svg.rect(
         x=f"{x - RADIUS:.1f}",
         y=f"{y - RADIUS:.1f}",

@@ -42,7 +42,7 @@ def propensity_panels(fit: cs.Effect, arms: tuple[str, str] = ("Quit", "Kept smo
 def histogram(values: np.ndarray, marks: Mapping[str, float], xlabel: str) -> None:
     """Counts of some values, with labelled vertical lines."""
     _, ax = plt.subplots()
-    ax.hist(values, bins=11, color=cs.COLORS["sky"], edgecolor="white")
+    ax.hist(values, bins=7, color=cs.COLORS["sky"], edgecolor="white")
     lines = [
         ax.axvline(value, color="black", linestyle=series(index)[2])
         for index, value in enumerate(marks.values())

@@ -14,7 +14,7 @@ from lessons.widget_parts import ends, interval, layout, number, table
 
 MEN = nsw.read()
 TRIAL, SURVEY = nsw.experiment(MEN), nsw.observational(MEN)
-BENCHMARK = arrays.naive(TRIAL["re78"] / 1000, TRIAL["treat"])
+BENCHMARK = arrays.naive(TRIAL["re78"] / 1000, TRIAL["treat"], se="classical")
 GROUPS = {"Demographics": nsw.DEMOGRAPHICS, "1974 pay": ["re74"], "1975 pay": ["re75"]}
 ESTIMANDS = {"ATT": "ATT: trainees", "ATE": "ATE: everyone", "ATO": "ATO: overlap"}
 TRIMS = {"0": "No one", "0.01": "Below 0.01", "0.05": "Below 0.05", "0.1": "Below 0.1"}
@@ -23,12 +23,7 @@ app_ui = layout(
     controls=[
         ui.input_select("estimand", "IPTW's target", ESTIMANDS),
         ui.input_select("trim", "Drop scores", TRIMS),
-        ui.div(
-            ui.input_checkbox_group(
-                "groups", "Adjust for", list(GROUPS), selected=["Demographics"], inline=True
-            ),
-            class_="wide",
-        ),
+        ui.input_checkbox_group("groups", "Adjust for", list(GROUPS), selected=["Demographics"]),
     ],
     outputs=["estimates_plot", "estimates_table"],
 )

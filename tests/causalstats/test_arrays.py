@@ -16,6 +16,7 @@ from causalstats import arrays
 from causalstats.arrays.distributions import critical_value, two_sided_p
 from support import ROOT
 
+pytestmark = pytest.mark.unit
 close = partial(pytest.approx, rel=1e-7, abs=1e-9)
 
 

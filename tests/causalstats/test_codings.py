@@ -9,6 +9,7 @@ import pytest
 
 import causalstats as cs
 
+pytestmark = pytest.mark.unit
 same = partial(pytest.approx, rel=1e-9)
 
 

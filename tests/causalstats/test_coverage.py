@@ -12,7 +12,7 @@ from causalstats.arrays.design import as_design
 from lessons import nhefs as cohorts
 from support import ROOT
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.unit, pytest.mark.slow]
 ADJUSTED = ["regression", "standardize", "iptw", "weighted_regression", "aipw", "entropy_balance"]
 GRID = np.linspace(-2, 2, 4001)[1::2]  # Midpoints, for expectations over X ~ Uniform(−2, 2).
 

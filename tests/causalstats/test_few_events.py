@@ -7,6 +7,8 @@ from scipy import stats
 import causalstats as cs
 from causalstats import arrays
 
+pytestmark = pytest.mark.unit
+
 
 def trial(events, sizes):
     y = np.concatenate([np.arange(n) < k for k, n in zip(events, sizes, strict=True)])

@@ -8,6 +8,8 @@ import pytest
 
 import causalstats as cs
 
+pytestmark = pytest.mark.unit
+
 
 def test_minimal_sets_equal_dagittys(reference):
     cases = reference("graphs")

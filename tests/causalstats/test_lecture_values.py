@@ -9,6 +9,7 @@ import pytest
 
 import causalstats as cs
 
+pytestmark = pytest.mark.unit
 close = partial(pytest.approx, rel=1e-6, abs=1e-10)
 ROLES = {"outcome": "bmi_change", "treatment": "qsmk"}
 STANDARDIZERS = {

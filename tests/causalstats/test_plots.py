@@ -6,6 +6,7 @@ import pytest
 
 import causalstats as cs
 
+pytestmark = pytest.mark.unit
 LONG = "Household income in $ and savings in $, before any treatment"
 
 

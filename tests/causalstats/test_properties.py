@@ -9,6 +9,7 @@ import pytest
 
 import causalstats as cs
 
+pytestmark = pytest.mark.unit
 same = partial(pytest.approx, rel=1e-7)
 
 
@@ -81,6 +82,14 @@ def test_trimming_is_the_analysis_of_the_rows_that_remain(adjusted, data):
     fit = adjusted(data, "y", "a", "x", trim=0.3)
     assert numbers(fit) == same(numbers(adjusted(data[inside], "y", "a", "x")))
     assert fit.n_trimmed == np.sum(~inside) > 0
+
+
+def test_trimming_also_drops_a_category_that_it_leaves_in_one_arm(data):
+    far, near = data.x.nsmallest(10).index, data.x.abs().nsmallest(12).index
+    rare = [*far[data.a[far] == 1][:1], *near[data.a[near] == 0][:1]]
+    data.loc[rare, ["x", "rare"]] = [[-9, 1], [0, 1]]
+    fit = cs.iptw(data.fillna(0), "y", "a", "x + rare", trim=0.2)
+    assert fit.weights[rare].tolist() == [0, 0]
 
 
 def test_overlap_weights_balance_exactly(data):

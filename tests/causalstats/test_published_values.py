@@ -12,6 +12,7 @@ import causalstats as cs
 from causalstats import arrays
 from support import ROOT
 
+pytestmark = pytest.mark.unit
 close = partial(pytest.approx, rel=1e-6)
 FURTHER = json.loads((ROOT / "tests/reference/further.json").read_bytes())
 

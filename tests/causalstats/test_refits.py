@@ -10,6 +10,7 @@ import causalstats as cs
 from lessons import nhefs as cohorts
 from support import ROOT
 
+pytestmark = pytest.mark.unit
 close = partial(pytest.approx, rel=1e-6)
 EARNINGS = "age + I(age**2) + educ + black + hisp + marr + nodegree + re74 + re75"
 

@@ -6,6 +6,8 @@ import pytest
 import causalstats as cs
 from causalstats import arrays
 
+pytestmark = pytest.mark.unit
+
 
 @pytest.mark.parametrize(
     ("ratio", "printed"), [(3.9, 7.26), (1.8, 3.0), (0.80, 1.81), (0.91, 1.43)]

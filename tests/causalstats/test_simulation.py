@@ -6,6 +6,8 @@ import pytest
 import causalstats as cs
 from causalstats import simulation
 
+pytestmark = pytest.mark.unit
+
 
 def test_summaries_of_known_draws():
     values = iter([1.0, 2.0, 3.0, 6.0])

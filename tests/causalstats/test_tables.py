@@ -9,6 +9,7 @@ import causalstats as cs
 from causalstats import manual
 from support import ROOT
 
+pytestmark = pytest.mark.unit
 HOSTILE = "<b>R&D</b> *x*"
 
 

@@ -7,12 +7,20 @@ import io
 import re
 import subprocess
 import sys
+import tomllib
 import zipfile
+
+import pytest
 
 from coursesite.fingerprints import PACKAGE
 from coursesite.labs.syntax import Exercise, Given, Inline, Place
 from labs.student import Cell, download_work, run_notebook
 from support import ROOT
+
+OTHER_ANSWERS = tomllib.loads((ROOT / "tests/labs/other_answers.toml").read_text("utf-8"))
+LABS = [
+    pytest.param(lab, marks=() if lab == "weighting" else pytest.mark.slow) for lab in OTHER_ANSWERS
+]
 
 
 def exercises(steps):
@@ -28,7 +36,8 @@ def answer_question(form):
     form.get_by_role("button", name="Check").click()
 
 
-def test_lab_is_completed_in_the_page_and_its_download_runs(
+@pytest.mark.parametrize("lab", LABS)
+def test_answers_unlike_the_solutions_pass_in_the_page_and_in_its_download(
     lab, steps_of, page, site_url, tmp_path
 ):
     page.goto(f"{site_url}labs/{lab}.html")
@@ -41,7 +50,7 @@ def test_lab_is_completed_in_the_page_and_its_download_runs(
 
     for step in steps:
         if isinstance(step, Exercise):
-            assert "Correct." in Cell(page, step.id).check(step.solution.code), step.id
+            assert "Correct." in Cell(page, step.id).check(OTHER_ANSWERS[lab][step.id]), step.id
         elif isinstance(step, Given) and step.place == Place.EVERYWHERE:
             Cell(page, step.id).run()
     for form in page.locator(".course-question").all():
@@ -55,9 +64,27 @@ def test_lab_is_completed_in_the_page_and_its_download_runs(
     assert [verdict[0] for verdict in verdicts] == ["✓"] * len(exercises(steps))
 
 
+@pytest.mark.slow
+def test_the_audits_feedback_is_true(page, site_url):
+    page.goto(f"{site_url}labs/audit.html")
+    units, said = Cell(page, "units"), []
+    right_bmi, right_change = "draft_bmi / metres", "draft_change / metres"
+    for bmi, change in [
+        ("draft_bmi", "draft_change"),
+        (right_bmi, "draft_change"),
+        ("draft_bmi", right_change),
+        ("2 * draft_bmi", "draft_change"),
+    ]:
+        units.check(f"bmi, change = {bmi}, {change}")
+        messages = " ".join(units.box.locator(".lab-mistake:visible").all_inner_texts())
+        said.append(re.findall(r"(\w+) is right", messages))
+    assert said == [[], ["bmi"], ["change"], []]
+    assert "..." in Cell(page, "tabulate").check()
+
+
 def test_lab_has_enough_exercises_each_with_help(lab, steps_of):
     found = exercises(steps_of(lab))
-    assert len(found) >= 5
+    assert len(found) >= 5 and [each.id for each in found] == list(OTHER_ANSWERS[lab])
     assert all(each.hints and each.mistakes and each.explanation for each in found)
 
 

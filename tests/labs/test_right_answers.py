@@ -116,3 +116,22 @@ def test_audit(right, reference):
     assert got["dropped_quitters"] == corrected["n_quit"] - published["n_quit"]
     assert got["dropped_smokers"] == corrected["n"] - published["n"]
     assert got["diabetes_counts"][1] == 0
+
+
+def test_potential_outcomes(right):
+    got = right("potential-outcomes")
+    assert got["ate"] == approx(0.4 * 10 + 0.6 * 3, abs=0.3)
+    assert got["att"] == approx((0.28 * 10 + 0.09 * 3) / 0.37, abs=0.4)
+    counts = pd.read_csv(ROOT / "data/berkeley.csv").set_index(["woman", "department"])
+    sizes = counts.sum(axis=1)
+    rates = counts.admitted / sizes
+    assert got["within"] == approx(np.average(rates[1] - rates[0], weights=sizes[0] + sizes[1]))
+    # Given x, the causes u and v have covariance −1/3, and a has variance 5/3.
+    assert [got["alone"], got["with_x"], got["with_x_and_u"]] == approx([1, 0.8, 1], abs=0.03)
+
+
+def test_job_training(right, reference):
+    got, r = right("job-training"), reference("refits")["nsw"]
+    names = {"benchmark": "experiment", "raw_gap": "naive", "gap(earned, att_weights)": "att"}
+    for name, in_r in (names | {"ate": "ate", "ato": "ato"}).items():
+        assert got[name] == approx(r[in_r])

@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 
 from causalstats import arrays
+from lessons import collapsibility_app as widget
 from lessons.collapsibility import Process, both_logits, trial_estimates
+
+pytestmark = pytest.mark.unit
 
 
 def close(expected):
@@ -55,3 +58,12 @@ def test_a_large_trial_finds_what_each_estimate_aims_at(case):
     fits = trial_estimates(process.trial(np.random.default_rng(1), 100_000))
     for fit, aim in zip(fits.values(), aims, strict=True):
         assert abs(fit.unbounded - aim) < 4 * fit.se
+
+
+@pytest.mark.parametrize(("effect", "strength"), [(1, 2), (1, 0), (1, 3), (0, 2)])
+def test_the_widgets_first_draws_are_typical_for_each_thing_to_try(effect, strength):
+    process = Process(effect, strength)
+    for presses in range(11):
+        sample = process.trial(np.random.default_rng(widget.SEED + presses), widget.PEOPLE)
+        for name, fit in trial_estimates(sample).items():
+            assert fit.ci[0] < widget.truths(process)[name] < fit.ci[1], (presses, name)

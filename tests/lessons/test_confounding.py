@@ -9,6 +9,7 @@ from lessons import confounding
 from lessons.confounding import Models, Study
 from lessons.explainer_app import SEED
 
+pytestmark = pytest.mark.unit
 DRAWS = 600
 CURVED = Study(shape="quadratic")
 FORM = {False: "line", True: "quad"}
@@ -71,6 +72,7 @@ THINGS_TO_TRY = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("thing", THINGS_TO_TRY)
 def test_thing_to_try_holds_in_nine_draws_of_ten(thing):
     study, models, good, bad = THINGS_TO_TRY[thing]

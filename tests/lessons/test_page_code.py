@@ -10,6 +10,7 @@ import pytest
 from lessons import nhefs
 from support import ROOT
 
+pytestmark = pytest.mark.unit
 MODELS = ["comorbidities", "lifestyle", "demographics"]
 
 

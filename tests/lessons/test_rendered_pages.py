@@ -12,6 +12,8 @@ LECTURE = "lectures/iptw-and-regression"
 ORIGINAL = "lectures/original-tables"
 EXPLAINER = "lectures/regression-adjustment"
 COLLAPSIBILITY = "lectures/collapsibility"
+OPENING = "lectures/causal-effects"
+CLOSING = "lectures/benchmark"
 
 # As printed in the published lecture, row by row, without the labels and the blank cells.
 PUBLISHED = {
@@ -141,6 +143,32 @@ def test_collapsibility(read, reference):
     assert column(document, "tbl-strata", 4) == printed([9, 9, 49 / 9], 2)
 
 
+@pytest.mark.parametrize("format", ["", "-slides"])
+def test_the_opening_and_closing_lectures(read, reference, format):
+    opening, closing = read(OPENING + format), read(CLOSING + format)
+    assert "44.5% of the men" in text(opening) and "30.4% of the women" in text(opening)
+    assert column(opening, "tbl-berkeley", 2) == ["82%", "68%", "34%", "35%", "24%", "7%"]
+    in_r = {name: f"{value:,.0f}" for name, value in reference("refits")["nsw"].items()}
+    assert f"${in_r['experiment']} more, with a standard error of ${in_r['experiment_se']}" in text(
+        closing
+    )
+    assert column(closing, "tbl-ato", 1) == [in_r["ate"], in_r["att"], in_r["ato"]]
+    last = column(closing, "tbl-covariates", 3)
+    assert [*last[:3], last[5]] == [
+        in_r[k] for k in ("regression", "standardize", "att", "entropy_balance")
+    ]
+
+
+def test_the_codebook_that_students_download_is_the_corrected_one(site):
+    rows = dict(csv.reader((site / "data/nhefs_codebook.csv").read_text("utf-8").splitlines()))
+    assert {"birthcontrol", "smkintensity82_71"} < rows.keys() and "1982" in rows["tax82"]
+
+
+def test_the_reference_shows_option_values_in_straight_quotes(read):
+    words = prose(read("reference"))
+    assert '"HC2"' in words and "“" not in words
+
+
 def test_data_page_describes_and_offers_every_column(read, site):
     data, document = ROOT / "data/nhefs.csv", read("data")
     header = next(csv.reader(data.read_text(encoding="utf-8").splitlines()))
@@ -157,11 +185,14 @@ def test_data_page_describes_and_offers_every_column(read, site):
         (ORIGINAL, "1369875"),
         (EXPLAINER, "nencydhameja.github.io"),
         (COLLAPSIBILITY, "Gord Burtch"),
+        (OPENING, "UCBAdmissions"),
+        (CLOSING, "CC BY-NC"),
     ],
 )
 def test_each_page_credits_its_source_and_describes_its_figures(read, page, credit):
     document = read(page)
     assert credit in prose(document)
+    assert all(table.xpath(".//td") for table in document.xpath("//div[starts-with(@id, 'tbl-')]"))
     figures = document.xpath("//main//figure//img")
     assert figures and all(len(figure.get("alt", "")) > 40 for figure in figures)
     assert not re.search(r"\{python\}|\?@", prose(document))

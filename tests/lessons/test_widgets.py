@@ -1,6 +1,7 @@
 """The widgets in Chromium: each control acts, and the numbers are native Python's."""
 
 from dataclasses import replace
+from itertools import compress, product
 
 import numpy as np
 import pytest
@@ -12,6 +13,10 @@ from lessons.confounding import Models, Study
 from support import ROOT
 
 PATIENCE = 60_000
+TEXT_SIZES = """texts => texts.map(text => {
+  const { a, b } = text.getScreenCTM();
+  return parseFloat(getComputedStyle(text).fontSize) * Math.hypot(a, b);
+})"""
 
 
 class Widget:
@@ -46,14 +51,16 @@ class Widget:
 
     def fits_a_phone(self):
         self.page.set_viewport_size({"width": 360, "height": 740})
-        root = self.frame.locator("html")
-        return root.evaluate("root => root.scrollWidth <= root.clientWidth")
+        body = self.frame.locator("body")
+        fits = body.evaluate("body => body.scrollWidth <= innerWidth")
+        return fits and min(self.frame.locator("svg text").evaluate_all(TEXT_SIZES)) >= 12
 
 
 def estimates(fits):
     return [fit.estimate for fit in fits.values()]
 
 
+@pytest.mark.slow
 def test_explainer(page, site_url):
     widget = Widget(page, f"{site_url}lectures/regression-adjustment.html")
     study, models = Study(), Models()
@@ -101,6 +108,7 @@ def test_explainer(page, site_url):
     assert page.errors == []
 
 
+@pytest.mark.slow
 def test_collapsibility(page, site_url, reference):
     widget = Widget(page, f"{site_url}lectures/collapsibility.html")
     plots = ["odds_plot", "risk_plot"]
@@ -125,6 +133,52 @@ def test_collapsibility(page, site_url, reference):
     assert page.errors == []
 
 
+def test_diagrams(page, site_url):
+    widget = Widget(page, f"{site_url}lectures/causal-effects.html")
+    verdict, states = widget.frame.locator("strong"), widget.frame.locator("td:nth-of-type(2)")
+    expect(verdict).to_have_text("Bias: +0.33.")
+    widget.redraws(lambda: widget.control("Diagram").select_option("M-bias"), "picture")
+    expect(verdict).to_have_text("No bias.")
+    expect(states).to_have_text(["open ✓", "blocked ✓"])
+    widget.redraws(widget.control("X").check, "picture")
+    expect(verdict).to_have_text("Bias: −0.20.")
+    expect(states).to_have_text(["open ✓", "open ✗"])
+    assert widget.fits_a_phone()
+    assert page.errors == []
+
+
+@pytest.mark.slow
+def test_job_training(page, site_url, reference):
+    widget, in_r = Widget(page, f"{site_url}lectures/benchmark.html"), reference("refits")["nsw"]
+
+    def iptw_shows(name):
+        cell = widget.frame.locator("tbody tr:nth-child(4) td").first
+        expect(cell).to_have_text(f"{in_r[name]:,.0f}".replace("-", "−"), timeout=PATIENCE)
+
+    for label in ("1974 pay", "1975 pay"):
+        widget.control(label).check()
+    iptw_shows("att")
+    for estimand in ("ATE", "ATO", "ATT"):
+        widget.control("IPTW's target").select_option(estimand)
+        iptw_shows(estimand.lower())
+    widget.control("Drop scores").select_option("0.01")
+    iptw_shows("att_trimmed")
+    assert widget.fits_a_phone()
+    assert page.errors == []
+
+
+@pytest.mark.unit
+@pytest.mark.slow
+def test_every_setting_of_the_job_training_widget_has_an_answer(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    from lessons.nsw_app import ESTIMANDS, GROUPS, TRIMS, analyse
+
+    for ticks, estimand, trim in product(product([0, 1], repeat=3), ESTIMANDS, TRIMS):
+        analysis = analyse(list(compress(GROUPS, ticks)), estimand, float(trim))
+        assert "IPTW" in analysis.fits or "nobody is left" in analysis.note
+        assert np.isfinite([fit.ci for fit in analysis.fits.values()]).all()
+
+
 @pytest.fixture
 def explorer(monkeypatch):
     monkeypatch.chdir(ROOT)
@@ -133,6 +187,7 @@ def explorer(monkeypatch):
     return nhefs_app
 
 
+@pytest.mark.slow
 def test_explorer(page, site_url, reference, explorer):
     widget = Widget(page, f"{site_url}lectures/iptw-and-regression.html")
     in_r, ticked = reference("lecture_corrected"), set(nhefs.COMORBIDITIES)

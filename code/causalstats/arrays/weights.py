@@ -116,11 +116,19 @@ def trimmed(study: Study, covariates: Covariates, trim: float | None) -> Study:
     """Only the rows whose score is from `trim` to 1 − `trim`. Models are then fitted afresh."""
     if not trim:
         return study
+    study = study.within(_inside(study.a, _limiting_scores(study, covariates), trim))
+    # The cut can leave a category in one arm only. Its rows then have a score of 0 or 1.
+    e = _limiting_scores(study, covariates)
+    return study.within(_inside(study.a, e, NO_CHANCE))
+
+
+def _limiting_scores(study: Study, covariates: Covariates) -> Floats:
     try:
-        e = fit_propensity(study.a, study.design(covariates)).fitted
-    except SeparationError as error:  # Rows of a kind that one arm lacks are the first to go.
-        e = error.fitted
-    return study.within(_inside(study.a, e, trim))
+        return fit_propensity(study.a, study.design(covariates)).fitted
+    except SeparationError as error:
+        if error.complete:
+            raise
+        return error.fitted
 
 
 def comparable(study: Study, covariates: Covariates) -> tuple[Study, Fit]:
