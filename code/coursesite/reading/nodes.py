@@ -78,18 +78,18 @@ class Code:
     def where(self) -> Location:
         return self.opening.where
 
-    @property
+    @cached_property
     def info(self) -> str:
         """What follows the opening fence."""
         return self.opening.text[len(self.indent) :].lstrip("`~").strip()
 
-    @property
+    @cached_property
     def engine(self) -> str | None:
         """`python` for a `{python}` block; None for code that is only shown."""
         match = re.fullmatch(r"\{\s*([A-Za-z][\w-]*)(?:[\s,].*)?\}", self.info)
         return match[1].lower() if match else None
 
-    @property
+    @cached_property
     def indent(self) -> str:
         """What a list or a quotation puts before each line."""
         return re.sub(r"[^\s>]", " ", re.split("[`~]", self.opening.text, maxsplit=1)[0])
@@ -111,7 +111,7 @@ class Code:
         opening = self.opening.text.rstrip().removesuffix(self.info) + info
         return replace(self, opening=Line(opening, self.where))
 
-    @property
+    @cached_property
     def source(self) -> str:
         """The code. Line n is `lines[n - 1]`."""
         return "\n".join(line.text for line in self.content)

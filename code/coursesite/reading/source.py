@@ -49,7 +49,7 @@ def with_includes(root: Path, page: str, lines: list[Line]) -> list[Line]:
         nonlocal count, size
         for line, info in _with_fences(lines):
             share = _LIGHT if info == "{=html}" else 1
-            text = _EMBEDDED_IMAGE.sub("", line.text)
+            text = _EMBEDDED_IMAGE.sub("", line.text) if ";base64," in line.text else line.text
             count += share
             size += share * (len(text) + 1) + _LIGHT * (len(line.text) - len(text))
             if count > MAX_LINES or size > MAX_PAGE_KB * 1000:

@@ -62,10 +62,10 @@ def matching(patterns: Collection[str], files: Collection[str]) -> set[str]:
     return found
 
 
-def imported(code: str, root: Path, files: Collection[str]) -> set[str]:
+def imported(blocks: Iterable[str], root: Path, files: Collection[str]) -> set[str]:
     """The course's modules that the code imports, directly or not."""
     found: set[str] = set()
-    pending = [code]
+    pending = [code for code in blocks if "import" in code]
     while pending:
         for path in set(_modules(pending.pop(), files)) - found:
             found.add(path)

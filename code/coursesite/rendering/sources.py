@@ -21,7 +21,7 @@ from coursesite.reading.source import read_lines, with_includes
 from coursesite.reading.text import read_text
 from coursesite.rendering import reach
 from coursesite.rendering.document import Document
-from coursesite.rendering.mentions import Mentions, candidates, linked_from
+from coursesite.rendering.mentions import Mentions, candidates, in_strings, linked_from
 from coursesite.visibility.audience import Edition
 from coursesite.visibility.files import Files
 
@@ -40,7 +40,9 @@ class Sources:
             self.usable |= {"schedule.yml", "schedule.yaml"} & set(everything)
             self.usable.discard(self._course.schedule.file)
         self._publishable = self.usable | set(filter(self._files.is_download, everything))
+        self._modules = {path for path in self.usable if path.endswith(".py")}
         self._mentions = Mentions(self.root, self._publishable.__contains__)
+        self._candidates = cache(candidates)
         self._digest = cache(lambda path: digest_file(self.root / path))
         self._settings_text = json.dumps(configuration, ensure_ascii=False)
         always = self._mentions.closure(filter(_FOR_EVERY_PAGE.fullmatch, self.usable))
@@ -57,9 +59,7 @@ class Sources:
     def digests(self, paths: set[str]) -> dict[str, str | None]:
         return {path: self._digest(path) for path in sorted(paths)}
 
-    def check_images(
-        self, page: str, lines: Iterable[Line], say: Callable[[str], None] = print
-    ) -> None:
+    def check_images(self, page: str, lines: Iterable[Line], say: Callable[[str], None]) -> None:
         prose = Text(tuple(lines))
         for link in find_links(prose.source):
             is_plain = link.image and not re.search(r"\{\{<|`", link.target)
@@ -76,7 +76,7 @@ class Sources:
         documents: list[Document],
         used: Collection[str],
         say: Callable[[str], None],
-        left_behind: Mapping[str, str] | None = None,
+        left_behind: Mapping[str, str],
     ) -> set[str]:
         """The files that go into the site without Quarto: resources, and sources to download.
 
@@ -89,16 +89,15 @@ class Sources:
         for document in (None, *documents):
             page = document.page if document else None
             text = document.text if document else self._settings_text
-            named = self._mentions.in_text(text, page.path if page else "")
+            names = self._candidates(text, page.path if page else "")
+            named = self._mentions.closure(names & self._publishable)
             listed = self._resources(page)
             reasons = {path: self._files.withheld(path, page) for path in named | listed}
             withheld |= {path: reason for path, reason in reasons.items() if reason}
             resources |= {path for path in listed if not reasons[path]}
             chosen |= self._linked_downloads(document) if named - self.usable else set()
         if resources and not self._edition.staff:
-            only_hidden = self._only_hidden(
-                resources.difference(used), documents, left_behind or {}
-            )
+            only_hidden = self._only_hidden(resources.difference(used), documents, left_behind)
             withheld |= dict.fromkeys(only_hidden, "only hidden content uses it")
             resources -= only_hidden
         for path in sorted(withheld.keys() - chosen - resources):
@@ -107,7 +106,7 @@ class Sources:
 
     def _open(self, text: str, page: Page | None) -> set[str]:
         """The files that a text leads to, but not to or through one that is withheld."""
-        named = candidates(text, page.path if page else "") & self._publishable
+        named = self._candidates(text, page.path if page else "") & self._publishable
         return self._mentions.closure(named, lambda path: not self._files.withheld(path, page))
 
     def _linked_downloads(self, document: Document | None) -> set[str]:
@@ -145,35 +144,35 @@ class Sources:
     ) -> set[str]:
         """Those that a hidden page or passage may use, and no visible one is known to."""
         visible = {document.page.path: document.lines for document in documents}
-        modules = {path for path in self.usable if path.endswith(".py")}
-        suspects: set[str] = set()
-        cleared: set[str] = set()
-        all_code_shown = set(visible)
+        suspects = {path for path, writer in left_behind.items() if writer not in visible}
         for page in self._course.pages:
             whole, shown = self._whole(page), visible.get(page.path, [])
-            cleared |= self._named(page, shown, modules)
-            if shown:
-                cleared |= self._open(json.dumps(page.front | {"resources": None}), page)
-            else:
+            suspects |= self._named(page, whole) | self._course.includes[page.path]
+            if page.path not in visible:
                 suspects |= self._mentions.in_text(json.dumps(page.front), page.path)
-            named = self._named(page, whole, modules)
-            patterns = Counter(reach.patterns_in(_code(whole)))
-            patterns -= Counter(reach.patterns_in(_code(shown)))
-            if list(_code(whole)) != list(_code(shown)):
-                all_code_shown.discard(page.path)
-                own = (reach.module_text(self.root, path) for path in sorted(named & modules))
-                patterns += Counter(reach.patterns_in(own))
-            suspects |= named | reach.matching(patterns, files) | self._course.includes[page.path]
-        suspects |= {path for path, page in left_behind.items() if page not in all_code_shown}
-        return (files & suspects) - cleared - self.shared
+            if (code := list(_code(whole))) != (shown_code := list(_code(shown))):
+                suspects |= self._reached(code, shown_code, files)
+                suspects |= {path for path, writer in left_behind.items() if writer == page.path}
+        suspects &= files - self.shared
+        for document in documents if suspects else ():
+            suspects -= self._named(document.page, document.lines)
+            suspects -= self._open(json.dumps(document.front), document.page)
+            if not suspects.isdisjoint(self._modules):
+                suspects -= reach.imported(_code(document.lines), self.root, self._modules)
+        return suspects
 
-    def _named(self, page: Page, lines: list[Line], modules: set[str]) -> set[str]:
-        """By Markdown, from the page's folder, or by code, from the root, or by an import."""
+    def _reached(self, code: list[str], shown: list[str], files: set[str]) -> set[str]:
+        """What a page's hidden code may import, and the files that it or those modules spell."""
+        modules = reach.imported(code, self.root, self._modules)
+        patterns = Counter(reach.patterns_in(code)) - Counter(reach.patterns_in(shown))
+        patterns.update(reach.patterns_in(reach.module_text(self.root, m) for m in sorted(modules)))
+        return modules | reach.matching(patterns, files)
+
+    def _named(self, page: Page, lines: list[Line]) -> set[str]:
+        """By Markdown, from the page's folder, or by code, from the root, or by an include."""
         text = "\n".join(line.text for line in lines)
-        names = candidates(text, page.path) | candidates(text, "")
+        names = candidates(text, page.path) | in_strings(text, "")
         names |= {line.where.path for line in lines}
-        for code in _code(lines):
-            names |= reach.imported(code, self.root, modules)
         return self._mentions.closure(names & self._publishable)
 
     def _whole(self, page: Page) -> list[Line]:

@@ -24,6 +24,7 @@ from coursesite.visibility.passages import (
 from coursesite.visibility.regions import with_regions
 from coursesite.visibility.slides import without_hidden_slides
 
+_MAY_HAVE_REGIONS = re.compile(r"(begin|end)\s+(sol|hid|mark|test|prompt|ign)|[#*] ?solution|otter")
 Warn = Callable[[str], None]
 
 
@@ -45,12 +46,14 @@ def cut_page(
     With `warn`, a slip that Quarto would let pass and that can't publish anything is let pass.
     """
     nodes = parse(lines, partial(_forgive, warn) if warn else refuse)
-    if warn:
+    text = "\n".join(line.text for line in lines).lower()  # Most pages need few of the passes.
+    if warn and "<aside" in text:
         nodes = with_aside_notes(nodes)
-    nodes = with_regions(nodes, "" if access.solution_files else path)
+    if _MAY_HAVE_REGIONS.search(text) or any(line.where.path != path for line in lines):
+        nodes = with_regions(nodes, "" if access.solution_files else path)
     markers = Markers(access.solutions, tests=access.staff, is_lab=is_lab)
     cuts = markers.cuts
-    if not access.staff:
+    if not access.staff and "visibility" in text:
         nodes = without_hidden_slides(nodes, cuts)
     nodes = without_comments(markers.settle(nodes), cuts)
     hidden = {SOLUTION: not access.solutions, NOTES: not access.notes}

@@ -13,7 +13,7 @@ from coursesite.visibility.regions import MARKER, PROMPT, TESTS, region_kind, un
 _LINE_MARKER = re.compile(r"\s*#+ ?(?:SOLUTION(?P<silent> NO PROMPT)?|(?P<seed>SEED))\s*$")
 _IGNORED = re.compile(r"# ?IGNORE\s*$")
 _CELL_MARKER = re.compile(r"#+ ?(HIDDEN|IGNORE)\s*$|## ?(?i:hidden test|ignore) ?##\s*$")
-MAY_BE_MARKED = re.compile(r"(?i:begin|end) +\w|SOLUTION|SEED|(?i:hidden|ignore)")
+MAY_BE_MARKED = re.compile(r"(?i:begin|end)\s+\w|SOLUTION|SEED|(?i:hidden|ignore)")
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class Links:
         """The page that a source or a built file belongs to, and the file to link to."""
         return self._pages.get(folded(path))
 
-    def rewrite(self, nodes: Iterable[Node], page: Page, say: Say = print) -> list[Node]:
+    def rewrite(self, nodes: Iterable[Node], page: Page, say: Say) -> list[Node]:
         nodes = list(nodes)
         texts = (node.source for node in walk(nodes) if isinstance(node, Text))
         definitions = find_definitions("\n\n".join(text for text in texts if "]:" in text))

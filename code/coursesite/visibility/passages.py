@@ -31,6 +31,7 @@ _UNCLEAR = re.compile(r"note|key|draft|private|secret|(staff|instructor|teacher)
 # In a course that was written for Quarto, these are mostly its own styles.
 ORDINARY = ("note", "key", "node", "nodes")
 _FORMATS = {"notes-only", "slides-only"}
+_SIGNS = re.compile(r"::|[{<]")
 _MARKUP = re.compile(
     r"""(?<!:)::++[ \t]*\{[^}]*|(?<!:)::++[ \t]*\.?[\w-]+\s*$|\{\s*(?:[.#]|class\s*=)[^}]*"""
     r"""|<\w[^<>]*?\b(?:class|id)\s*=\s*(?P<html>"[^"]*"|'[^']*'|[\w-]+)"""
@@ -137,7 +138,7 @@ def _check_near_misses(nodes: list[Node], doubt: Doubt) -> None:
         for line, text in _markup(node):
             for name in filter(kind_of, re.findall(r"[\w-]+", text)):
                 doubt(name, line)
-        for line in node.lines if isinstance(node, Text) else ():
+        for line in node.lines if isinstance(node, Text) and "draft" in node.source.lower() else ():
             if re.match(r"\s*draft\s*:\s*(true|yes)\s*$", line.text, re.I):
                 raise CourseError(
                     "'draft' counts only in the front matter, between --- lines at the very "
@@ -149,11 +150,11 @@ def _check_near_misses(nodes: list[Node], doubt: Doubt) -> None:
 def _markup(node: Node) -> Iterator[tuple[Line, str]]:
     """The parts of a block's lines that may name a class."""
     if isinstance(node, Text):
-        for line in node.lines:
+        for line in (line for line in node.lines if _SIGNS.search(line.text)):
             yield from ((line, text) for text in _classes(INLINE_CODE.sub("", line.text)))
     elif isinstance(node, Code) and not shows_markdown(node):
         yield node.opening, re.sub(r"""=\s*("[^"]*"|'[^']*')|\}[^{]*$""", "", node.info)
-        for line in node.content:
+        for line in node.content if re.search(r"\||::|<", node.source) else ():
             if (option := OPTION.match(line.text)) and (names := _CHUNK_CLASSES.match(option[1])):
                 yield line, names[1]
             elif line.text.lstrip().startswith(":::") or node.info == "{=html}":
