@@ -121,8 +121,9 @@ class Sources:
         """What the `resources` of a page, or of the project, match."""
         owner = page.path if page else FILE_NAME
         settings = page.front if page else self._course.settings.quarto["project"]
-        patterns = settings.get("resources") or []
-        patterns = patterns if isinstance(patterns, list) else [patterns]
+        formats = settings.get("format", {}).values() if page else ()
+        given = [level.get("resources") or [] for level in (settings, *formats)]
+        patterns = [item for each in given for item in (each if isinstance(each, list) else [each])]
         if not all(isinstance(pattern, str) for pattern in patterns):
             line = read_text(self.root, owner).partition("resources")[0].count("\n") + 1
             cause = "'resources' takes names of files or patterns, as in [data/*.csv]."

@@ -5,6 +5,8 @@ import pytest
 from coursesite.errors import CourseError, Location
 from coursesite.reading.markdown import Attributes, Code, Div, numbered, parse, raw, to_markdown
 
+pytestmark = pytest.mark.unit
+
 
 def blocks(text):
     return parse(numbered(text, "a.qmd"))

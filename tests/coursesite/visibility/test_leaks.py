@@ -17,6 +17,8 @@ WIDGET = """
 #| standalone: true
 from shiny import App, ui
 from {} import word
+
+pytestmark = pytest.mark.slow
 app = App(ui.page_fluid(word), None)
 ```
 """

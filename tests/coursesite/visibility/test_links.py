@@ -3,6 +3,7 @@ import pytest
 from coursesite.errors import CourseError
 from support import make_course, prepared
 
+pytestmark = pytest.mark.unit
 OTHERS = {
     "lectures/open één.qmd": "---\npublic: true\n---",
     "lectures/later.qmd": "",

@@ -7,6 +7,8 @@ from coursesite.errors import CourseError
 from coursesite.reading.markdown import numbered, parse, to_markdown
 from coursesite.visibility.passages import settle_notes, settle_solutions
 
+pytestmark = pytest.mark.unit
+
 
 def for_students(text):
     nodes = settle_notes(parse(numbered(text, "a.qmd")), staff=False)

@@ -162,6 +162,11 @@ def test_resources_leave_out_what_only_hidden_code_could_touch(tmp_path):
     assert all(f"hide    {name}: " in said for name in hidden)
 
 
+def test_resources_may_stand_under_a_format(tmp_path):
+    make_course(tmp_path, {"a.qmd": "---\nformat: {html: {resources: d}}\n---", "d/b.txt": ""})
+    assert published(tmp_path)[1] == {"d/b.txt"}
+
+
 def test_resources_must_be_names(tmp_path):
     make_course(tmp_path, {"a.qmd": "---\ntitle: A\nresources: true\n---"})
     with pytest.raises(CourseError, match=r"a.qmd:3: 'resources' takes names"):
