@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from coursesite.errors import CourseError
 from coursesite.labs.attributes import role_of
 from coursesite.labs.syntax import Exercise, Given, Place, Snippet, Step, is_python
-from coursesite.reading.markdown import INLINE_CODE, Code, Node, Text, rewrite, walk
+from coursesite.reading.inline import INLINE_CODE
+from coursesite.reading.markdown import Code, Node, Text, rewrite, walk
 from coursesite.runtime import Program
 from labkit.names import names_bound, names_read, nodes_of
 
