@@ -120,9 +120,13 @@ class Attempted:
     error: Error | None = None
 
 
-def read_cells(listed: list[dict[str, Any]]) -> list[Cell]:
-    return [Cell(**each | {"key": each["key"] and Key(**each["key"])}) for each in listed]
+def with_key(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {"key": fields["key"] and Key(**fields["key"])}
+
+
+def with_cells(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {"cells": [Cell(**with_key(each)) for each in fields["cells"]]}
 
 
 def read_lab(fields: dict[str, Any]) -> Lab:
-    return Lab(**fields | {"cells": read_cells(fields["cells"])})
+    return Lab(**with_cells(fields))

@@ -12,7 +12,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from .cells import Cell, Fault, Key, Lab, Namespace, Play, Proved, Task, Values
+from .cells import Cell, Fault, Key, Lab, Namespace, Play, Proved, Task, Values, with_key
 from .checks import evaluate, judge
 from .comparing import form_of
 from .names import names_bound, names_read
@@ -185,5 +185,5 @@ def play(steps: list[Play]) -> Proved:
 
 if __name__ == "__main__":
     listed = json.loads(sys.stdin.read())
-    played = play([Play(**each | {"key": each["key"] and Key(**each["key"])}) for each in listed])
+    played = play([Play(**with_key(each)) for each in listed])
     Path(sys.argv[1]).write_text(json.dumps(asdict(played)), encoding="utf-8")

@@ -29,11 +29,11 @@ class Session:
         self._made: dict[int, Namespace] = {}
         self._failed: BaseException | None = None
 
-    def start(self, position: int, code: str) -> Namespace:
+    def start(self, position: int, *code: str) -> Namespace:
         """What `code` starts with at `position`. Only the answers that it needs are run."""
         cells = self.lab.cells[:position]
         given = [cell.code for cell in cells]
-        read = names_read(code, *self.lab.cells[position].forms)
+        read = names_read(*code, *self.lab.cells[position].forms)
         checked = {name for cell in cells for name in (*cell.forms, *cell.own)}
         others = read - names_bound(*given) - checked - vars(builtins).keys()
         read |= names_read(*given)

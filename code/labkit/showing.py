@@ -99,7 +99,7 @@ def _text(value: Any) -> str:
     if isinstance(value, tuple):
         return ", ".join(map(_text, value))
     if isinstance(value, float | np.floating):
-        return f"{value:.10g}" if abs(value) >= 1e5 else f"{value:.6g}".replace("nan", "NaN")
+        return f"{value:.10g}" if abs(float(value)) >= 1e5 else f"{value:.6g}".replace("nan", "NaN")
     return str(value)[:200]
 
 

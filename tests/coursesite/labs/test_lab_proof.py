@@ -155,7 +155,8 @@ def test_hidden_code_is_in_no_file_and_two_builds_agree(expand, exercise, contex
 def test_the_manuals_examples_build_and_their_notebook_runs(expand, context, tmp_path):
     manual = (ROOT / "docs/labs.md").read_text(encoding="utf-8")
     examples = [text for _, text in re.findall(r"^(`{3,})markdown\n(.*?)^\1$", manual, re.M | re.S)]
-    assert len(examples) == 2
+    assert len(examples) == 3
+    del examples[1]  # test_scientific_lab.py has this one.
     write(context.root, {"data/heights.csv": "160\n170\n180\n", "labs/é a.png": b"picture"})
     text = "\n".join([*examples, "![A picture](é%20a.png) and [a link](../lectures/b.html)"])
     expanded = expand(text, solutions=True)
