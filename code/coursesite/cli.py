@@ -157,6 +157,20 @@ def publish(
 
 
 @app.command()
+def grade(
+    lab: Annotated[Path, typer.Argument(metavar="LAB", help="Such as labs/NAME.qmd.")],
+    submissions: Annotated[Path, typer.Argument(help="A folder, or a zip from Canvas or Moodle.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the marks and feedback go.")],
+    seconds: Annotated[float, typer.Option(min=0.1, help="The time that an answer may take.")] = 30,
+) -> None:
+    """Mark an assignment. Marks that you enter in DIR/grades.csv are kept."""
+    from coursesite.grading import grade
+
+    with _reporting():
+        grade(_request(), lab, submissions, out, seconds)
+
+
+@app.command()
 def shift(
     to: Annotated[str, typer.Option(metavar="DATE", help="Any day in the new first week.")],
 ) -> None:
