@@ -77,6 +77,9 @@ local function raw_tex(element)
   if blocks then
     return inline and pandoc.utils.blocks_to_inlines(blocks) or blocks
   end
+  if pdf and name == "begin" then
+    return inline and pandoc.Code(text) or pandoc.CodeBlock(text)
+  end
   -- For `course check`.
   local mark = pandoc.Span({}, { class = "course-raw-tex", ["data-tex"] = text })
   return inline and mark or pandoc.Plain(mark)
