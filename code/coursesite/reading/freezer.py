@@ -10,14 +10,16 @@ from typing import Any
 
 from coursesite.errors import CourseError, Location
 from coursesite.reading.blocks import later_settings
-from coursesite.reading.layers import Layers
+from coursesite.reading.layers import Layers, merged
 from coursesite.reading.markdown import Line
 from coursesite.reading.paths import address_from
 from coursesite.reading.source import split_front_matter, with_includes
 from coursesite.reading.text import read_text
+from coursesite.reading.yaml_file import Value
 
 FOLDER = "_freeze"
 RESULTS = "execute-results"
+_INLINE_CODE = re.compile(r"`(r |\{)")
 # Stored output can't be told apart by the lines of code that made it.
 _HIDES_CODE = re.compile(
     r"(?i:begin +(solution|hidden|mark scheme)|## ?(hidden test|ignore))|BEGIN +(TESTS|PROMPT)"
@@ -34,10 +36,15 @@ class Frozen:
     includes: dict[str, Any]
     """Front matter that loads what the outputs need."""
 
-    def filled_in(self, front: dict[str, Any]) -> dict[str, Any]:
-        """The values of the keys that hold inline code, as in a computed date."""
+    def front_matter(self, own: dict[str, Any]) -> dict[str, Any]:
+        """The page's own, with the stored values of keys that hold inline code."""
         stored = self.settings.data()
-        return {key: stored[key] for key in stored if re.search(r"`(r |\{)", str(front.get(key)))}
+        computed = {key: stored[key] for key in stored if _INLINE_CODE.search(str(own.get(key)))}
+        return merged(own | computed, self.includes)
+
+    def title(self, own: Value | None) -> Value | None:
+        is_plain = own and not _INLINE_CODE.search(str(own.data()))
+        return own if is_plain else self.settings.get("title")
 
 
 def read_frozen(root: Path, path: str, body: list[Line]) -> Frozen | None:

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,8 @@ from coursesite.reading.titles import Heading, find_heading
 
 SUFFIXES = (".qmd", ".md", ".ipynb")
 # Keys that an author would expect to hide the page. Ignoring one would publish it.
-_WOULD_HIDE = re.compile(r"drafts|is.?draft|darft|dratf|draf|hidden|hide|private|publish(ed)?")
+_MISTYPED_DRAFT = re.compile(r"drafts|is.?draft|darft|dratf|draf")
+_WOULD_HIDE = ("hidden", "hide", "private", "publish", "published")
 _NOT_FOR_QUARTO = ("title", "draft", "jupyter", "engine", "knitr", "server")
 _LABELS = {
     Format.NOTES: "Notes",
@@ -109,11 +111,10 @@ def read_page(root: Path, path: str, settings: Settings) -> Page:
     if sign := re.search(r"[#?%]", path):
         raise CourseError(f"A web address can't hold '{sign[0]}'. Rename the file.", Location(path))
     written, lines = split_front_matter(read_lines(root, path))
-    own = with_named_files(
-        root, path, Layers((written,) if written else ()) + later_settings(lines)
-    )
+    blocks = Layers((written,) if written else ()) + later_settings(lines)
+    own = with_named_files(root, path, blocks)
     inherited, folders = _inherited(root, path)
-    local, front = folders + own, own.data()
+    local = folders + own
     found = [*notices.of_options(local), *_misplaced_keys(local, settings)]
     flags = _flags(settings.layers + local, settings)
 
@@ -121,29 +122,22 @@ def read_page(root: Path, path: str, settings: Settings) -> Page:
     # A course that moved in may use the word for a listing, on pages that hold nothing to mark.
     if flags.get("graded") and (not settings.as_quarto or _has_tasks(root, path, lines)):
         role = "labs"
-    names = _formats(role, [*{**inherited.get("format", {}), **front.get("format", {})}], settings)
+    names = _formats(role, local, settings)
     if role != "labs":
-        names = {
-            kind: names.get(kind, kind)
-            for kind in Format
-            if flags.get(_SWITCHES.get(kind, ""), kind in names)
-        }
-    if names.keys() <= set(DOWNLOADS):
-        raise CourseError("All of this page's formats are turned off.", Location(path, 1))
-    levels = [_for_quarto(level, flags) for level in (inherited, front)]
+        names = _switched(path, names, flags)
+    levels = [_for_quarto(level, flags) for level in (inherited, own.data())]
     built = targets(path, _stem(path), names, settings.quarto, *levels)
+    front, options, title = (
+        _one_level(*levels),
+        next(iter(built.values())).options,
+        local.get("title"),
+    )
 
-    front, options = _one_level(*levels), next(iter(built.values())).options
-    stored = _is_stored(path, options, settings)
-    title = local.get("title")
+    stored = role != "labs" and _is_stored(path, options, settings)
     thaws = settings.stored_outputs and options.get("freeze") and role != "labs" and not stored
     if thaws and (frozen := read_frozen(root, path, lines)):
-        lines, front, stored = (
-            frozen.lines,
-            merged(front | frozen.filled_in(front), frozen.includes),
-            True,
-        )
-        title = title if title and "`" not in str(title.data()) else frozen.settings.get("title")
+        lines, stored = frozen.lines, True
+        front, title = frozen.front_matter(front), frozen.title(title)
         options["eval"] = False  # What is left of its chunks is there to be read.
     if not stored and any(line.text.lstrip("` ").startswith("{python") for line in lines):
         found += notices.of_running(settings.layers + local, stored_outputs=settings.stored_outputs)
@@ -162,7 +156,7 @@ def read_page(root: Path, path: str, settings: Settings) -> Page:
         graded=flags.get("graded", False) and role == "labs",
         packages=(settings.layers + local).texts("packages"),
         working_folder=posixpath.dirname(path) if settings.runs_beside_page else "",
-        stored_outputs=stored and role != "labs",
+        stored_outputs=stored,
         notices=tuple(found),
     )
 
@@ -192,20 +186,18 @@ def _inherited(root: Path, page: str) -> tuple[dict[str, Any], Layers]:
     return data, layers
 
 
-def _misplaced_keys(layers: Layers, settings: Settings) -> list[Notice]:
-    found = []
+def _misplaced_keys(layers: Layers, settings: Settings) -> Iterator[Notice]:
     for key, value in (pair for each in layers.documents for pair in each.mapping().items()):
         if key in ("release", "solutions"):
-            found.append(
-                Notice(value.where, f"'{key}' belongs to the page's meeting in schedule.yml.")
-            )
-        elif _WOULD_HIDE.fullmatch(key):
+            text = f"'{key}' belongs to the page's meeting in schedule.yml."
+        elif _MISTYPED_DRAFT.fullmatch(key) or key in _WOULD_HIDE:
             text = f"'{key}' has no effect. To hide the page, write 'draft: true'."
-            found.append(Notice(value.where, text))
-    # A course that moved in may use them for listings or filters of its own.
-    if found and not settings.as_quarto:
-        raise CourseError(found[0].text, found[0].where)
-    return found
+        else:
+            continue
+        # A course that moved in may use real words for listings or filters of its own.
+        if not settings.as_quarto or _MISTYPED_DRAFT.fullmatch(key):
+            raise value.error(text)
+        yield Notice(value.where, text)
 
 
 def _flags(layers: Layers, settings: Settings) -> dict[str, bool]:
@@ -225,8 +217,9 @@ def _has_tasks(root: Path, path: str, lines: list[Line]) -> bool:
     return any(opening.search(line.text) for line in with_includes(root, path, lines))
 
 
-def _formats(role: str, asked: list[str], settings: Settings) -> dict[Format, str]:
+def _formats(role: str, local: Layers, settings: Settings) -> dict[Format, str]:
     """Each format that the page gets unless it is turned off, and Quarto's name for it."""
+    asked = [name for name, _ in notices.named_formats(local)]
     if settings.as_quarto and (settings.book or not asked):
         asked = [name for name, _ in notices.named_formats(settings.layers)]
         if Format.SLIDES not in map(kind_of, asked):
@@ -240,6 +233,13 @@ def _formats(role: str, asked: list[str], settings: Settings) -> dict[Format, st
     if role == "lectures":
         return {kind: kind.value for kind in _SWITCHES} | names
     return names if names.keys() - set(DOWNLOADS) else {Format.NOTES: Format.NOTES, **names}
+
+
+def _switched(path: str, names: dict[Format, str], flags: dict[str, bool]) -> dict[Format, str]:
+    wanted = [kind for kind in Format if flags.get(_SWITCHES.get(kind, ""), kind in names)]
+    if set(wanted) <= set(DOWNLOADS):
+        raise CourseError("All of this page's formats are turned off.", Location(path, 1))
+    return {kind: names.get(kind, kind.value) for kind in wanted}
 
 
 def _for_quarto(level: dict[str, Any], flags: dict[str, bool]) -> dict[str, Any]:

@@ -68,7 +68,7 @@ class Rendered:
     """Label -> number, in a book."""
 
 
-def write_notebook(folder: Path, document: Document, formats: Iterable[Format]) -> None:
+def _write_notebook(folder: Path, document: Document, formats: Iterable[Format]) -> None:
     write_json(folder / f".course/pages/{document.page.stem}.json", document.notebook(formats))
 
 
@@ -115,7 +115,7 @@ def _set_up(folder: Path, jobs: list[Job], context: Context) -> list[str]:
         context.cache.export(job.neighbours, folder / "_site")
     for document in {d.page.path: d for job in jobs for d in (*job.listed, job.document)}.values():
         formats = [job.format for job in jobs if job.document is document]
-        write_notebook(folder, document, formats or document.page.formats[:1])
+        _write_notebook(folder, document, formats or document.page.formats[:1])
         source, header = folder / _input(document.page), document.notebook([])["cells"][0]
         source.parent.mkdir(parents=True, exist_ok=True)
         if source.suffix == ".ipynb":
