@@ -45,7 +45,8 @@ def notebook_lines(text: str, path: str) -> list[Line]:
 
 def is_handed_in(root: Path, path: str) -> bool:
     """Whether a file is a notebook that was downloaded from a lab, and so a student's work."""
-    return path.lower().endswith(".ipynb") and '"course_lab":' in read_text(root, path)
+    signs = ('"course_lab":', "from labkit.notebook import")  # Colab drops the metadata.
+    return path.lower().endswith(".ipynb") and any(map(read_text(root, path).__contains__, signs))
 
 
 def _cell_lines(cell: dict[str, Any], where: Location) -> Iterator[Line]:
