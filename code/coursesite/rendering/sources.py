@@ -12,11 +12,11 @@ from coursesite.cache import digest_file
 from coursesite.errors import CourseError, Location, did_you_mean
 from coursesite.reading.course import list_files
 from coursesite.reading.inline import find_expressions
+from coursesite.reading.layers import FILE_NAME
 from coursesite.reading.links import find_links
 from coursesite.reading.markdown import Code, Line, Text, parse, walk
-from coursesite.reading.pages import Page, folder_settings
+from coursesite.reading.pages import Page
 from coursesite.reading.paths import is_private, local_address, resolve
-from coursesite.reading.settings import FILE_NAME
 from coursesite.reading.source import read_lines, with_includes
 from coursesite.reading.text import read_text
 from coursesite.rendering import reach
@@ -53,8 +53,7 @@ class Sources:
     def needed_by(self, page: str, text: str) -> dict[str, str | None]:
         """Path -> digest. Quarto sees no other file, so it can use nothing that goes stale."""
         named = self._open(text, self._edition.by_path[page])
-        defaults = self._mentions.closure(folder_settings(self.root, page))
-        return self.digests((self.shared | named | defaults) & self.usable)
+        return self.digests((self.shared | named) & self.usable)
 
     def digests(self, paths: set[str]) -> dict[str, str | None]:
         return {path: self._digest(path) for path in sorted(paths)}
