@@ -8,7 +8,10 @@ from benchmarks.figures import Figure
 BENCHMARKS = {
     "statistics": ("statistics_speed", ()),
     "widgets": ("widget_speed", ()),
+    "widgets-starter": ("other_widgets", ("starter",)),
+    "widgets-pandas": ("other_widgets", ("pandas",)),
     "labs": ("lab_speed", ()),
+    "labs-pandas": ("lab_speed", ("pandas",)),
     "build": ("build_speed", (6,)),
     "build-60": ("build_speed", (60,)),
     "preview": ("preview_speed", ("our lecture",)),
