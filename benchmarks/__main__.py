@@ -1,5 +1,6 @@
 """`python run.py bench [NAME ...]`: prints a Markdown table, and fails if a target is missed."""
 
+import os
 import sys
 from importlib import import_module
 
@@ -16,6 +17,7 @@ BENCHMARKS = {
     "build-60": ("build_speed", (60,)),
     "preview": ("preview_speed", ("our lecture",)),
     "preview-60": ("preview_speed", ("60 lectures",)),
+    "grading": ("grading_speed", ()),
     "scale": ("scale", ()),
 }
 
@@ -40,6 +42,7 @@ def main(names: list[str]) -> bool:
     if unknown := set(names) - BENCHMARKS.keys():
         sys.exit(f"There is no benchmark {unknown.pop()}. Choose from {', '.join(BENCHMARKS)}.")
     print("| Measure | Ours | Baseline | Ratio | Target |\n|---|--:|--:|--:|--:|")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     missed = False
     for name in names or BENCHMARKS:
         module, arguments = BENCHMARKS[name]

@@ -3,6 +3,7 @@
 Any other arguments go to pytest, which then runs alone and on both tiers.
 """
 
+import os
 import subprocess
 import sys
 
@@ -17,6 +18,7 @@ try:
 except CourseError as error:
     sys.exit(str(error))
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # The tests start the command many times.
 arguments = sys.argv[1:]
 steps = []
 if not arguments:
