@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from coursesite.errors import CourseError, Location
@@ -21,13 +22,34 @@ _NO_SHORTCODES = re.compile(r"""\bshortcodes\s*=\s*["']?false""")
 _LIGHT = 1 / 50  # Pandoc passes raw HTML and embedded images on without parsing them.
 
 
+@dataclass
+class _Size:
+    page: str
+    lines: float = 0
+    characters: float = 0
+
+    def add(self, line: Line, info: str) -> None:
+        """`info` is that of the code block that the line is in."""
+        share = _LIGHT if info == "{=html}" else 1
+        text = _EMBEDDED_IMAGE.sub("", line.text) if ";base64," in line.text else line.text
+        self.lines += share
+        self.characters += share * (len(text) + 1) + _LIGHT * (len(line.text) - len(text))
+        if self.lines > MAX_LINES or self.characters > MAX_PAGE_KB * 1000:
+            raise _too_large(self.page)
+
+
 def read_lines(root: Path, path: str) -> list[Line]:
     text = read_text(root, path)
-    if path.lower().endswith(".ipynb"):
-        return notebook_lines(text, path)
-    if text.count("\n") * _LIGHT > MAX_LINES:
+    is_notebook = path.lower().endswith(".ipynb")
+    if not is_notebook and text.count("\n") * _LIGHT > MAX_LINES:
         raise _too_large(path)
-    return numbered(text, path)
+    lines = notebook_lines(text, path) if is_notebook else numbered(text, path)
+    # A file that is too large alone is refused before any page is built.
+    if len(text) > MAX_PAGE_KB * 1000 or len(lines) > MAX_LINES:
+        size = _Size(path)
+        for line, info in _with_fences(lines):
+            size.add(line, info)
+    return lines
 
 
 def split_front_matter(lines: list[Line]) -> tuple[Value | None, list[Line]]:
@@ -43,17 +65,11 @@ def split_front_matter(lines: list[Line]) -> tuple[Value | None, list[Line]]:
 
 def with_includes(root: Path, page: str, lines: list[Line]) -> list[Line]:
     expanded: list[Line] = []
-    count = size = 0.0
+    size = _Size(page)
 
     def expand(lines: list[Line], indent: str, within: tuple[str, ...]) -> None:
-        nonlocal count, size
         for line, info in _with_fences(lines):
-            share = _LIGHT if info == "{=html}" else 1
-            text = _EMBEDDED_IMAGE.sub("", line.text) if ";base64," in line.text else line.text
-            count += share
-            size += share * (len(text) + 1) + _LIGHT * (len(line.text) - len(text))
-            if count > MAX_LINES or size > MAX_PAGE_KB * 1000:
-                raise _too_large(page)
+            size.add(line, info)
             verbatim = _NO_SHORTCODES.search(info)
             if not verbatim and re.match(r"\s*\{\{<\s*embed\s", line.text):
                 raise CourseError(

@@ -40,6 +40,14 @@ def test_includes_count_towards_the_size_of_a_page(tmp_path):
         with_includes(tmp_path, "a.qmd", read_lines(tmp_path, "a.qmd"))
 
 
+def test_a_large_file_is_refused_as_it_is_read_unless_it_is_raw_html(tmp_path):
+    text = "word " * 1000 * MAX_PAGE_KB
+    write(tmp_path, {"a.qmd": text, "b.qmd": f"```{{=html}}\n{text}\n```"})
+    assert len(with_includes(tmp_path, "b.qmd", read_lines(tmp_path, "b.qmd"))) == 3
+    with pytest.raises(CourseError, match=r"a.qmd: With its includes"):
+        read_lines(tmp_path, "a.qmd")
+
+
 def test_an_include_can_be_shown_as_an_example(tmp_path):
     write(tmp_path, {"a.qmd": "```{.md shortcodes=false}\n{{< include _b.qmd >}}\n```"})
     lines = read_lines(tmp_path, "a.qmd")
