@@ -6,7 +6,6 @@ from itertools import groupby
 
 from coursesite.errors import Location
 from coursesite.reading.fences import Forgive, Reader, refuse
-from coursesite.reading.inline import INLINE_CODE as INLINE_CODE
 from coursesite.reading.nodes import Attributes, Code, Div, Line, Node, Text
 
 
