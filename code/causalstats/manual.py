@@ -31,7 +31,9 @@ def signature(function: Any) -> str:
 
 def describe(member: Any, skip_summary: bool = False) -> str:
     """A docstring, with each run of examples as one fenced block."""
-    paragraphs = (inspect.getdoc(member) or "").split("\n\n")[skip_summary:]
+    paragraphs = (inspect.getdoc(member) or "").split("\n\n")
+    if skip_summary:
+        del paragraphs[0]
     return "\n\n".join(_example(p) if p.startswith(">>>") else _prose(p) for p in paragraphs)
 
 

@@ -119,7 +119,7 @@ def lasting_bias(study: Study, models: Models) -> dict[str, float]:
     def arm_mean(arm: int, correction: np.ndarray) -> float:
         rows = d == arm
         predicted = arrays.least_squares(y[rows], terms[rows], shares[rows]).predict(terms)
-        return float(shares @ predicted + (rows * correction) @ (y - predicted))
+        return float(shares @ predicted + correction[rows] @ (y - predicted)[rows])
 
     limits = {
         "Naive": coefficient(d, shares),

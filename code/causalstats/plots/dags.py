@@ -88,12 +88,12 @@ def _around(pairs: list[Edge], depth: dict[str, int], treatment: str, outcome: s
         if cause in after:
             after.add(effect)
 
-    def pull(node: str) -> int:
+    def side_of(node: str) -> int:
         neighbours = {other for pair in pairs if node in pair for other in pair}
-        return (outcome in neighbours) - (treatment in neighbours)
+        return sum(side for end, side in ((treatment, -1), (outcome, 1)) if end in neighbours)
 
     positions = {treatment: (-1.0, 0.0), outcome: (1.0, 0.0)}
-    others = sorted((node for node in depth if node not in positions), key=pull)
+    others = sorted((node for node in depth if node not in positions), key=side_of)
     for height, below in ((1.0, False), (-1.0, True)):
         row = [node for node in others if (node in after) == below]
         for place, node in enumerate(row):

@@ -37,7 +37,7 @@ def forest_plot(fits: Fits, *, truth: float | None = None, ax: Axes | None = Non
     ax = axes_for(ax, height=1.4 + 0.42 * len(rows))
     ax.hlines(rows, *np.array([e.ci for e in estimates]).T, color=COLORS["blue"], linewidth=2)
     ax.scatter([e.estimate for e in estimates], rows, color=COLORS["blue"], s=55, zorder=3)
-    ax.axvline(float(first.is_ratio), **REFERENCE_LINE)
+    ax.axvline(1 if first.is_ratio else 0, **REFERENCE_LINE)
     if truth is not None:
         legend_below(ax, [ax.axvline(truth, color=COLORS["vermilion"], ls="--")], ["Truth"])
     if first.is_ratio:
