@@ -115,9 +115,10 @@ class Effect(ShownAsTable, Interval):
         fit = self._part(self.details.outcome_fit, "single outcome regression")
         terms = (fit.design.names[0], self.treatment, *fit.design.names[2:])
         covariance = self._part(self.details.outcome_covariance, "single outcome regression")
-        units, own_df = self.details.study.units, {self.treatment: self.df}
+        units = self.details.study.units
+        effects = {} if self.is_ratio else {self.treatment: self.details}
         errors = (covariance, self.se_type, fit.df(self.se_type, units), self.level)
-        return Model(self.outcome, terms, fit, *errors, self.sample, None, self.cluster, own_df)
+        return Model(self.outcome, terms, fit, *errors, self.sample, None, self.cluster, effects)
 
     @property
     def propensity_model(self) -> Model:

@@ -40,7 +40,8 @@ class Model(ShownAsTable):
     sample: Sample
     formula: tuple[Terms, ModelSpec] | None = None
     cluster: str | None = None
-    term_df: Mapping[str, float] = field(default_factory=dict)  # Where a term has its own.
+    effects: Mapping[str, arrays.Interval] = field(default_factory=dict)
+    """Terms whose interval an estimator has made with more care."""
 
     @property
     def n(self) -> int:
@@ -83,9 +84,9 @@ class Model(ShownAsTable):
         if np.isnan(errors).any() and self.se_type in ("HC2", "HC3"):
             warnings.warn(why_undefined(self.fit, self.se_type), CausalStatsWarning, stacklevel=3)
         return {
-            term: arrays.Interval(estimate, se, self.term_df.get(term, self.df), self.level)
+            term: arrays.Interval(estimate, se, self.df, self.level)
             for term, estimate, se in zip(self.terms, self.fit.coef.tolist(), errors, strict=True)
-        }
+        } | dict(self.effects)
 
     def combination(self, multipliers: dict[str, float]) -> arrays.Interval:
         """A weighted sum of coefficients with its error, such as `{"qsmk": 1, "qsmk:age": 40}`."""
@@ -173,7 +174,7 @@ def logit(
     >>> logit(nhefs, "qsmk ~ age").coef().round(2).to_dict()
     {'Intercept': -2.1, 'age': 0.02}
     """
-    se = se or ("HC3" if cluster else "classical" if weights is None else "survey")
+    se = se or ("HC3" if cluster is not None else "classical" if weights is None else "survey")
     return _fit(data, formula, weights, cluster, se, level, missing, logistic=True)
 
 
@@ -197,8 +198,8 @@ def _fit(
     weight_column = [] if weights is None else ["the weights"]
     if weight_column:
         frame = with_weights(frame, weights, *weight_column)
-    used = [*response.variables, *terms.variables, *weight_column, *filter(None, [cluster])]
-    sample = select(frame, used, missing)
+    used = [*response.variables, *terms.variables, *weight_column]
+    sample = select(frame, used if cluster is None else [*used, cluster], missing)
     compared = {name for name, _ in response.comparisons}
     left_side = sample.covariates(response) if compared else pd.DataFrame(index=sample.frame.index)
     numbers = {name: sample.numbers(name) for name in response.variables if name not in compared}

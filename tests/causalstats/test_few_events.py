@@ -45,6 +45,8 @@ def test_no_events_in_a_small_arm_is_no_evidence(estimate, se):
         assert "'y' is 0 in every row" in str(error)
     else:
         assert fit.p_value > 0.2 and "Newcombe" in fit.notes[-1]
+        (row,) = cs.coefficient_table([fit], keep="a").rows[:1]
+        assert "*" not in row[1]
 
 
 @pytest.mark.parametrize("risk", [0.01, 0.03, 0.06])

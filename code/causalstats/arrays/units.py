@@ -83,7 +83,8 @@ def as_units(cluster: ArrayLike | None, rows: int) -> Units:
         )
     if missing := sum(label is None or label != label for label in labels.tolist()):
         raise DataError(f"'cluster' is missing in {missing} of {rows} rows. Label every row.")
-    names, codes = np.unique(labels.astype(str), return_inverse=True)
+    comparable = labels.astype(str) if labels.dtype == object else labels
+    names, codes = np.unique(comparable, return_inverse=True)
     if len(names) < 2:
         raise DataError("'cluster' has one value. Errors need several independent clusters.")
     return Units(codes)
