@@ -4,6 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
+from coursesite.tools.python_source import parse_python
+
 _CLOCKS = {"today", "now", "utcnow", "localtime", "gmtime", "ctime", "asctime", "time", "time_ns"}
 _WRITERS = ("to_", "write", "save", "sink_", "export", "imsave", "imwrite")
 _OUTSIDE = re.compile(r"(\.\.|~)($|[/\\])|/\w+/|[A-Za-z]:[/\\]")
@@ -12,7 +14,7 @@ _LONGEST_NAME = 250
 
 def nodes_in(source: str | bytes) -> list[ast.AST]:
     try:
-        return list(ast.walk(ast.parse(source)))
+        return list(ast.walk(parse_python(source)))
     except (SyntaxError, ValueError):
         return []  # Running it gives the error.
 
