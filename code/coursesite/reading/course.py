@@ -4,6 +4,7 @@ import json
 import os
 import posixpath
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -17,7 +18,7 @@ from coursesite.reading.paths import resolve
 from coursesite.reading.patterns import matching, without_excluded
 from coursesite.reading.schedule import Schedule, read_schedule
 from coursesite.reading.settings import Settings, output_dir, read_settings
-from coursesite.reading.source import INCLUDE, read_lines
+from coursesite.reading.source import INCLUDE, read_lines, split_front_matter
 from coursesite.reading.text import folded
 
 MAX_PAGES = 2000
@@ -96,6 +97,7 @@ def read_course(root: Path) -> Course:
     found = [
         *notices.of_project(settings.layers),
         *(Notice(Location(path), _TWIN) for path in twins),
+        *_unread_front_matter(root, unlisted),
         *_unread_files(root, files if settings.as_quarto else []),
         *(notice for page in pages for notice in page.notices),
     ]
@@ -170,6 +172,14 @@ def _twins(paths: list[str]) -> dict[str, str]:
     for path in sorted(paths, key=lambda path: order.index(posixpath.splitext(path)[1].lower())):
         first.setdefault(posixpath.splitext(path)[0], path)
     return {path: kept for path in paths if (kept := first[posixpath.splitext(path)[0]]) != path}
+
+
+def _unread_front_matter(root: Path, fragments: set[str]) -> Iterator[Notice]:
+    for path in sorted(path for path in fragments if path.lower().endswith("md")):
+        front = split_front_matter(read_lines(root, path))[0]
+        if front and front.is_mapping and front.mapping().keys() - {"title", "draft"}:
+            text = "An included file's front matter has no effect. Move it to the page."
+            yield Notice(front.where, text)
 
 
 def _unread_files(root: Path, files: list[str]) -> list[Notice]:

@@ -14,8 +14,14 @@ from coursesite.reading.blocks import later_settings
 from coursesite.reading.formats import DOWNLOADS, Target, for_quarto, is_latex, kind_of, targets
 from coursesite.reading.formats import Format as Format
 from coursesite.reading.freezer import read_frozen
-from coursesite.reading.layers import Layers, file_layers, merged, names_file, with_named_files
-from coursesite.reading.layers import folder_settings as folder_settings
+from coursesite.reading.layers import (
+    Layers,
+    file_layers,
+    folder_settings,
+    merged,
+    names_file,
+    with_named_files,
+)
 from coursesite.reading.markdown import Line
 from coursesite.reading.notices import Notice
 from coursesite.reading.paths import resolve

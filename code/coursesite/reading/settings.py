@@ -11,8 +11,7 @@ from coursesite.errors import CourseError, Location, did_you_mean
 from coursesite.language import Words
 from coursesite.reading.book import Book, read_book
 from coursesite.reading.formats import for_quarto
-from coursesite.reading.layers import FILE_NAME as FILE_NAME
-from coursesite.reading.layers import Layers, merged, project_layers
+from coursesite.reading.layers import FILE_NAME, Layers, merged, project_layers
 from coursesite.reading.paths import resolve
 from coursesite.reading.words import read_words
 from coursesite.reading.yaml_file import Value

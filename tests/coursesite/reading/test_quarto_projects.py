@@ -177,6 +177,11 @@ def test_settings_without_effect_are_named(tmp_path):
     assert "'jats' is not built" in notices[3]
 
 
+def test_an_included_files_settings_are_named(tmp_path):
+    files = {"a.qmd": "{{< include _b.qmd >}}", "_b.qmd": "---\ntoc: false\n---"}
+    assert read_course(make_course(tmp_path, files)).notices[0].startswith("_b.qmd:2: An included")
+
+
 def test_a_folders_settings_reach_its_pages_with_their_paths(tmp_path):
     files = {
         "lectures/_metadata.yml": "css: look.css\neval: false\nformat: {html: {toc: true}}",
