@@ -25,7 +25,7 @@ FILE_NAMES = ("schedule.yml", "schedule.yaml")
 KEYS = ("timezone", "start", "end", "weekly", "office-hours", "meetings", "deadlines")
 MAX_PATTERNS = 200
 # A file with anything like one of these keys is ours, so that a slip releases nothing.
-_OUR_KEYS = ("timezone", "meetings")
+_OUR_KEYS = ("timezone", "meetings", "weekly")
 
 
 @dataclass(frozen=True)
