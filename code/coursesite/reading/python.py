@@ -3,8 +3,9 @@
 import ast
 import re
 import symtable
-import warnings
 from collections.abc import Iterator
+
+from coursesite.tools.python_source import parse_python
 
 # A line that only IPython reads. The Python after `%time` stays.
 _MAGIC = re.compile(r"^([ \t]*)(?:%time(?:it)? +(?!-)|(?:%[%a-z]|![^=]).*|[\w.]+\?\??$)", re.M)
@@ -15,8 +16,7 @@ def statements(code: str) -> list[ast.stmt] | None:
     plain = _MAGIC.sub(lambda line: line[1] + ("" if line[0].endswith(" ") else "pass"), code)
     for text in dict.fromkeys((code, plain)):
         try:
-            with warnings.catch_warnings(action="ignore"):
-                return ast.parse(text).body
+            return parse_python(text).body
         except (SyntaxError, ValueError, RecursionError):
             continue
     return None
@@ -26,8 +26,7 @@ def names_used(statement: ast.stmt) -> set[str]:
     """The page's variables that it reads, also from inside its functions."""
     names = {n.id for n in ast.walk(statement) if isinstance(n, ast.Name)}
     try:
-        with warnings.catch_warnings(action="ignore"):
-            table = symtable.symtable(ast.unparse(statement), "chunk", "exec")
+        table = symtable.symtable(ast.unparse(statement), "chunk", "exec")
     except SyntaxError:
         return names
     return set(_globals_read(table)) | names_changed(statement)

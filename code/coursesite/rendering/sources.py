@@ -97,7 +97,8 @@ class Sources:
             chosen |= self._linked_downloads(document) if named - self.usable else set()
         if resources and not self._edition.staff:
             only_hidden = self._only_hidden(resources.difference(used), documents, left_behind)
-            withheld |= dict.fromkeys(only_hidden, "only hidden content uses it")
+            if len(documents) == len(self._edition.pages):  # Else a missing page may use them.
+                withheld |= dict.fromkeys(only_hidden, "only hidden content uses it")
             resources -= only_hidden
         for path in sorted(withheld.keys() - chosen - resources):
             say(f"hide    {path}: {withheld[path]}")

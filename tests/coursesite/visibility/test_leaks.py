@@ -12,13 +12,12 @@ from pypdf import PdfReader
 from coursesite.tools.quarto import find_quarto
 from support import PICTURE, ROOT, SETTINGS, built, files_of, make_course, write
 
+pytestmark = pytest.mark.slow
 WIDGET = """
 ```{{shinylive-python}}
 #| standalone: true
 from shiny import App, ui
 from {} import word
-
-pytestmark = pytest.mark.slow
 app = App(ui.page_fluid(word), None)
 ```
 """
