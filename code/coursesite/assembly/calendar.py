@@ -93,7 +93,7 @@ def _of_meetings(edition: Edition) -> Iterator[_Event]:
     words = edition.course.settings.words
     for meeting in edition.course.schedule.meetings:
         for session in meeting.sessions:
-            name = meeting.id + session.section
+            name = f"{meeting.id}, {session.section}" if session.section else meeting.id
             yield _of_session(session, name, title_of(meeting, words), edition, meeting)
 
 

@@ -47,10 +47,13 @@ def run_job(request: Request, commit: str, *, checked: bool, old_dates: bool) ->
     if not record_file.is_file():
         raise CourseError("The record of this run has expired. Run the workflow from its start.")
     record = msgspec.json.decode(record_file.read_bytes(), type=_Record)
+    is_public = record.tried[1]
     edition, _ = begin(request)
-    _refuse_public_secrets(edition, is_public=record.tried[1])
-    record.accepted = _accepted_old_dates(edition, record.accepted, accept=old_dates)
+    _refuse_public_secrets(edition, is_public=is_public)
     if checked:
+        record.accepted = _accepted_old_dates(edition, record.accepted, accept=old_dates)
+        # If this is an old job that is run again, the timer will go back to the newest commit.
+        record.tried = (commit, is_public)
         request.say(f"No findings in {check(request)} pages and decks")
 
     edition, context, files = build(request)

@@ -162,6 +162,11 @@ def test_last_years_dates_stop_it_until_they_are_accepted(github):
     assert "deploy" in github.push({"index.qmd": "Mended"})
 
 
+def test_the_end_of_term_does_not_stop_the_timer(github):
+    github.push({"index.qmd": "---\ndate: today\n---"})
+    assert github.at("2027-06-01 00:07")[:2] == ["plan", "build"]
+
+
 def test_the_python_of_the_site_before_stays_and_its_pages_go(github):
     def pythons():
         return sorted(path.partition("-")[0] for path in github.site if path.endswith(".wasm"))
