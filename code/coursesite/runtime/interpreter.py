@@ -15,7 +15,7 @@ from coursesite.context import Context
 from coursesite.errors import Location
 from coursesite.runtime import deno
 from coursesite.runtime.launch import Download, Launch, Part
-from coursesite.runtime.libraries import Prepared, Shelf, Used, prepared
+from coursesite.runtime.libraries import Packer, Prepared, Used, prepared
 from coursesite.runtime.packs import pack
 from coursesite.runtime.process import CallFailed, Child
 from coursesite.runtime.program import Program
@@ -23,6 +23,7 @@ from coursesite.tools.bundler import PROGRAMS, bundle, hashed_name
 
 Shape = TypeVar("Shape")
 _SECONDS_TO_START = 120
+_SCRIPTS = (deno.BROWSER / "client.js", deno.BROWSER / "worker.js")
 
 
 @dataclass(frozen=True)
@@ -82,8 +83,8 @@ class Interpreter(Caller):
         used = self.call("course_packing:used", None, dict[str, Used])
         scripts = bundle(*_SCRIPTS, cache=self.context.cache)
         files = scripts.files | _site_files(self.libraries)
-        shelf = Shelf(self.context.cache, files)
-        parts = tuple(self._part(record.data, used, shelf) for record in self.libraries)
+        packer = Packer(self.context.cache, files)
+        parts = tuple(self._part(record.data, used, packer) for record in self.libraries)
 
         sources = sorted(path for path in self.program.files if path.endswith(".py"))
         bytecode = self.call("course_packing:bytecode", sources, dict[str, bytes])
@@ -94,14 +95,13 @@ class Interpreter(Caller):
         launch = replace(launch, worker=f"../{scripts.paths['worker.js']}")
         return Bundle(launch, scripts.paths["client.js"], files)
 
-    def _part(self, library: Prepared, used: dict[str, Used], shelf: Shelf) -> Part:
+    def _part(self, library: Prepared, used: dict[str, Used], packer: Packer) -> Part:
         part = library.part
-        more = shelf.put_used(part.name, [used[name] for name in library.on_demand if name in used])
+        more = packer.put_used(
+            part.name, [used[name] for name in library.on_demand if name in used]
+        )
         at_start = not part.modules or not self._first_imports.isdisjoint(part.modules)
         return replace(part, packs=(*part.packs, *more), at_start=at_start)
-
-
-_SCRIPTS = (deno.BROWSER / "client.js", deno.BROWSER / "worker.js")
 
 
 @contextmanager

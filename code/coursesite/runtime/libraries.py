@@ -73,7 +73,7 @@ class Used:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class Packer:
     """Puts packs in a cache, as files of the site."""
 
     cache: Cache
@@ -121,11 +121,15 @@ def _prepared_once(library: Library, context: Context) -> Record[Prepared]:
 def _split(library: Library, context: Context) -> Record[Prepared]:
     contents = library.contents(context)
     files = _with_packages_marked(contents.files)
-    shelf = Shelf(context.cache, {p: context.cache.put(c) for p, c in contents.site_files.items()})
+    packer = Packer(
+        context.cache, {p: context.cache.put(c) for p, c in contents.site_files.items()}
+    )
     # Python itself is there before any import could ask for it.
     modules = () if contents.engine else tuple(sorted(library.modules))
     part = Part(library.name, digest(library.version())[:8], (), modules, library.imports)
-    used = _import(library, files, part, contents.engine, shelf, context) if library.imports else []
+    used = (
+        _import(library, files, part, contents.engine, packer, context) if library.imports else []
+    )
 
     first = {path for some in used for path in some.files}
     if not library.introspects:
@@ -133,11 +137,11 @@ def _split(library: Library, context: Context) -> Record[Prepared]:
     rest = {path: content for path, content in files.items() if path not in first}
     pack_of: dict[str, str] = {}
     for chunk in chunks(rest, _BYTES_ON_DEMAND):
-        pack_of |= dict.fromkeys(chunk, shelf.put(f"{library.name}-more", pack(chunk)).name)
-    listing = shelf.put(library.name, _listing(library, files, pack_of, {}))
-    part = replace(part, packs=(listing, *shelf.put_used(library.name, used)))
+        pack_of |= dict.fromkeys(chunk, packer.put(f"{library.name}-more", pack(chunk)).name)
+    listing = packer.put(library.name, _listing(library, files, pack_of, {}))
+    part = replace(part, packs=(listing, *packer.put_used(library.name, used)))
     on_demand = tuple(sorted(set(pack_of.values())))
-    return Record(Prepared(part, contents.engine, on_demand), shelf.files)
+    return Record(Prepared(part, contents.engine, on_demand), packer.files)
 
 
 def _with_packages_marked(files: dict[str, bytes]) -> dict[str, bytes]:
@@ -172,7 +176,7 @@ def _import(
     files: dict[str, bytes],
     part: Part,
     engine: Engine | None,
-    shelf: Shelf,
+    packer: Packer,
     context: Context,
 ) -> list[Used]:
     """What the library's imports use, of itself and of the standard library."""
@@ -192,7 +196,7 @@ def _import(
         assert engine
         # Column numbers only serve tracebacks, and would be a fifth of the bytecode.
         launch = Launch(engine, tuple(parts), environment={"PYTHONNODEBUGRANGES": "1"})
-        blobs = shelf.files | {
+        blobs = packer.files | {
             path: blob for record in needs for path, blob in record.files.items()
         }
         available = {path: context.cache.path(blob) for path, blob in blobs.items()}

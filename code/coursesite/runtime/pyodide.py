@@ -4,6 +4,7 @@ import io
 import json
 import sys
 import zipfile
+from importlib import resources
 from importlib.metadata import Distribution, distributions
 
 from coursesite.context import Context
@@ -54,7 +55,10 @@ def _python(context: Context) -> Contents:
         glue=publish("pyodide-glue.js", package["pyodide.asm.mjs"]),
         loader=publish("pyodide.js", package["pyodide.mjs"]),
     )
-    return Contents({f"{versions.STDLIB}/{p}": c for p, c in standard.items()}, site_files, engine)
+    files = {f"{versions.STDLIB}/{path}": content for path, content in standard.items()}
+    # pandas asks for this zone as it is imported, and without it unpacks an archive of them all.
+    files["/usr/share/zoneinfo/UTC"] = (resources.files("tzdata") / "zoneinfo/UTC").read_bytes()
+    return Contents(files, site_files, engine)
 
 
 def _numpy(context: Context) -> Contents:

@@ -8,6 +8,7 @@ from msgspec import to_builtins
 from coursesite.cache import write_whole
 from coursesite.errors import CourseError, Location
 from coursesite.runtime import Source, gather, start
+from engines import ENGINES
 
 pytestmark = pytest.mark.slow
 WHERE = Location("a.qmd", 10)
@@ -105,3 +106,26 @@ def test_in_the_browser(context, program, page, serve):
     page.context.unroute("**/*-more-*")
     assert call("run", late) == 1
     assert call("spin") == "Python was stopped."
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_other_browsers_fetch_on_demand_and_keep_what_they_fetched(context, program, serve, engine):
+    with start(program, context, WHERE) as python:
+        bundle = python.bundle()
+    site = context.root / "site"
+    context.cache.export(bundle.files, site)
+    write_whole(site / "index.html", b'<link rel="icon" href="data:,">')
+    script = """async ({ client, launch }) => {
+      const { Python } = await import(new URL(client, location.href));
+      const program = await new Python().load(launch);
+      const spectrum = await program.call("main:run", "abs(np.fft.fft([1, 2])).tolist()");
+      await new Promise((stored) => setTimeout(stored, 2000));
+      return spectrum;
+    }"""
+    given, url = {"client": bundle.client, "launch": to_builtins(bundle.launch)}, serve(site)
+    with ENGINES[engine]() as tab:
+        for visit in ("first", "second"):
+            tab.goto(f"{url}?{visit}")
+            assert tab.evaluate(script, given) == [3, 1], visit
+            for path in [*site.glob("runtime/*.pack"), *site.glob("runtime/*.wasm")]:
+                path.unlink()

@@ -3,6 +3,7 @@
 
 const realFetch = globalThis.fetch;
 const SILENT_SECONDS = 30;
+const STORAGE_SECONDS = 3;
 const BLOCKING_SECONDS = 180;
 const HOME = new URL(".", import.meta.url).href;
 const urlOf = (name) => new URL(name, HOME).href;
@@ -26,10 +27,12 @@ export function openStore(release) {
     others.forEach((name) => caches.delete(name));
     return opened;
   };
-  store ??= open().catch(() => null);
+  store ??= ifPrompt(open());
 }
 
-export async function lookUpKept() {
+export const lookUpKept = () => ifPrompt(gatherKept());
+
+async function gatherKept() {
   const kept = await store;
   for (const { url } of (await kept?.keys()) ?? []) {
     if (url.endsWith(".pack") && !atHand.has(url)) atHand.set(url, await (await kept.match(url))?.blob());
@@ -53,24 +56,37 @@ function count(size) {
 }
 
 /** Counts ticks rather than time, so that it does not run while Python keeps the worker busy. */
-function watchdog(onSilence) {
+function watchdog(seconds, onSilence) {
   let ticks = 0;
-  const timer = setInterval(() => ++ticks > SILENT_SECONDS && onSilence(), 1000);
+  const timer = setInterval(() => ++ticks > seconds && onSilence(), 1000);
   return { feed: () => (ticks = 0), stop: () => clearInterval(timer) };
+}
+
+/** Storage only saves time, so nothing waits long for it or fails with it. */
+function ifPrompt(promise) {
+  return new Promise((resolve) => {
+    const silence = watchdog(STORAGE_SECONDS, () => settle(null));
+    function settle(value) {
+      silence.stop();
+      resolve(value);
+    }
+    promise.then(settle, () => settle(null));
+  });
 }
 
 /** Gives each piece of a file as it arrives, and fails if they stop coming. */
 async function* pieces(file, turn) {
-  const kept = await (await store)?.match(urlOf(file.name)).catch(() => null);
+  const kept = await ifPrompt(store.then((opened) => opened?.match(urlOf(file.name))));
   if (!kept) await turn;
   const stop = new AbortController();
-  const silence = watchdog(() => stop.abort());
+  let reader;
+  const silence = watchdog(SILENT_SECONDS, () => (kept ? reader.cancel() : stop.abort()));
   const all = [];
   let received = 0;
   try {
     const response = kept ?? (await realFetch(urlOf(file.name), { signal: stop.signal }));
     if (!response.ok) throw lost(file.name);
-    const reader = response.body.getReader();
+    reader = response.body.getReader();
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
       silence.feed();
       all.push(read.value);
@@ -81,7 +97,7 @@ async function* pieces(file, turn) {
     // A network's login page may answer in the file's place.
     if (received !== file.size) throw lost(file.name);
   } catch {
-    if (kept) await (await store).delete(urlOf(file.name));
+    if (kept) await ifPrompt((await store).delete(urlOf(file.name)));
     throw lost(file.name);
   } finally {
     silence.stop();

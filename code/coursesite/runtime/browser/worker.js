@@ -132,7 +132,7 @@ async function load(launch, program) {
   const downloads = first.map((part) => Promise.all(part.packs.map((file) => requestPack(file, turn))));
   expect(launch.program ? [launch.program] : []);
   const own = launch.program && download(launch.program, gunzipped, { turn });
-  const kept = started.python.then(lookUpKept).catch(() => {});
+  const kept = started.python.then(lookUpKept);
 
   const install = async () => {
     await started.python;
