@@ -21,8 +21,12 @@ async function imported(stream) {
   return import(URL.createObjectURL(script));
 }
 
-const compiled = (stream) =>
-  WebAssembly.compileStreaming(new Response(stream, { headers: { "content-type": "application/wasm" } }));
+async function compiled(stream) {
+  const response = new Response(stream, { headers: { "content-type": "application/wasm" } });
+  // In Firefox, once a page is left while it compiles a stream, later pages may never compile.
+  if (navigator.userAgent.includes("Firefox/")) return WebAssembly.compile(await response.arrayBuffer());
+  return WebAssembly.compileStreaming(response);
+}
 
 function requestPack(file, turn) {
   if (!requested.has(file.name)) {
