@@ -1,9 +1,10 @@
 """Lists the imports in Python source, wherever in it they stand."""
 
 import ast
-import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
+
+from coursesite.tools.python_source import parse_python
 
 _CATCH_A_FAILED_IMPORT = {"ImportError", "ModuleNotFoundError"}
 
@@ -19,16 +20,14 @@ class Import(NamedTuple):
 
 def imports_in(source: bytes) -> list[Import]:
     """Raises SyntaxError. Imports that only a type checker sees are left out."""
-    with warnings.catch_warnings(action="ignore"):
-        return list(_imports(ast.parse(source), optional=False))
+    return list(_imports(parse_python(source), optional=False))
 
 
 def lazy_names(source: bytes) -> dict[str, str]:
     """Name -> its module, in a package whose `__getattr__` imports what type checkers are shown."""
     if b"__getattr__" not in source:
         return {}
-    with warnings.catch_warnings(action="ignore"):
-        body = ast.parse(source).body
+    body = parse_python(source).body
     if not any(isinstance(node, ast.FunctionDef) and node.name == "__getattr__" for node in body):
         return {}
     guards = (node for node in body if isinstance(node, ast.If))

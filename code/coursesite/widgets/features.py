@@ -1,7 +1,6 @@
 """Finds the parts of Shiny in an app that rest on packages which the app itself need not import."""
 
 import ast
-import warnings
 from collections.abc import Iterator
 
 from coursesite.cache import Record, digest, digest_bytes
@@ -9,6 +8,7 @@ from coursesite.context import Context
 from coursesite.errors import Location
 from coursesite.fingerprints import of_tool
 from coursesite.runtime import Program
+from coursesite.tools.python_source import parse_python
 
 IMPORTS_OF = {
     "render.plot": "matplotlib",
@@ -35,8 +35,7 @@ def features_of(program: Program, context: Context) -> dict[str, Location]:
 
 def features_in(source: bytes) -> dict[str, int]:
     """Each with the first line that uses it."""
-    with warnings.catch_warnings(action="ignore"):
-        tree = ast.parse(source)
+    tree = parse_python(source)
     known = {*IMPORTS_OF, *ONLY_ON_SHINYLIVE}
     uses = sorted(((line, name) for name, line in _uses(tree) if name in known), reverse=True)
     return {name: line for line, name in uses}

@@ -1,11 +1,11 @@
 """An app as Shinylive wants it, for its export and for the "Edit in Shinylive" link."""
 
-import ast
 import base64
 import json
 from pathlib import Path
 
 from coursesite.runtime import Program
+from coursesite.tools.python_source import parse_python
 from coursesite.widgets.block import APP, Block
 
 _EDITOR = "https://shinylive.io/py/editor/#code="
@@ -58,6 +58,6 @@ def _typed(content: bytes) -> dict[str, str]:
 
 
 def _with_preamble(app: bytes) -> bytes:
-    future = [n for n in ast.parse(app).body if getattr(n, "module", None) == "__future__"]
+    future = [n for n in parse_python(app).body if getattr(n, "module", None) == "__future__"]
     lines, end = app.splitlines(keepends=True), future[-1].end_lineno if future else 0
     return b"".join([*lines[:end], _PREAMBLE.read_bytes(), b"\n", *lines[end:]])
