@@ -29,6 +29,8 @@ class Context:
     words: Words = field(default_factory=Words)
     session: str = field(default_factory=lambda: uuid4().hex)
     """What can't be tracked, such as the network, counts as unchanged within one of these."""
+    withheld: Callable[[str], str] = lambda _path: ""
+    """Why one of the course's files may not go out with the page at hand; empty if it may."""
     daily: set[str] = field(default_factory=set)
     """Filled by the build: the pages whose code reads the date or the network."""
 

@@ -1,7 +1,7 @@
 """One page on its way from source to document."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from coursesite.context import Context, Expanded
@@ -31,6 +31,7 @@ from coursesite.rendering.sources import Sources
 from coursesite.rendering.timetable import with_timetable
 from coursesite.visibility.asides import without_note_settings
 from coursesite.visibility.audience import Edition
+from coursesite.visibility.files import Files
 from coursesite.visibility.links import Links
 from coursesite.visibility.passages import settle_solutions
 from coursesite.visibility.reader import read_visible
@@ -80,6 +81,7 @@ def with_browser_parts(draft: Draft, edition: Edition, context: Context) -> Draf
     """Labs need their solutions, to prove them. Nothing else ever sees a hidden one."""
     page, shown = draft.page, edition.shows_solutions(draft.page)
     edition, context = _in_its_language(page, edition, context)
+    context = replace(context, withheld=partial(Files(edition).withheld, page=page))
     if page.is_lab:
         lab = expand_lab(
             draft.nodes,

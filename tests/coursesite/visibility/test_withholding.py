@@ -196,3 +196,11 @@ def test_what_a_page_wrote_is_withheld_when_the_page_is(tmp_path):
     assert published(tmp_path)[1] == {"a.txt"}
     make_course(tmp_path, {"_quarto.yml": settings, "a.qmd": "---\ndraft: true\n---\n" + page})
     assert published(tmp_path)[1] == set()
+
+
+@pytest.mark.parametrize("code", ["#| data: hw1-key.csv\nx = 1", "import hw1_solutions"])
+def test_a_lab_is_refused_rather_than_sent_with_a_file_of_solutions(tmp_path, code):
+    files = {"hw1-key.csv": "1", "code/hw1_solutions.py": "x = 1"}
+    make_course(tmp_path, files | {"labs/a.qmd": f"```{{python}}\n{code}\n```"})
+    with pytest.raises(CourseError, match=r"labs/a\.qmd.* would send students \S*hw1"):
+        published(tmp_path)
