@@ -84,6 +84,11 @@ def gather(
     for path, source in [*search.files.items(), *(("unlisted.py", source) for source in also)]:
         if path.endswith(".py"):
             search.follow(path, source)
+    for name in (source.where.path for path, source in search.files.items() if path not in files):
+        if reason := context.withheld(name):
+            raise CourseError(
+                f"This would send students {name}, which is withheld: {reason}", where
+            )
     provided = {name for library in search.libraries for name in library.modules}
     outside = search.if_possible | search.outside
     requirements = dict(requirements or {})
