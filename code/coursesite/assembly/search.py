@@ -19,9 +19,19 @@ INDEX = "search.json"
 
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _DEFINING = {"strong", "b", "dfn", "dt"}
+# What goes before each part of a formula, so that it still reads right on one line.
+_MATHS_SIGNS = {
+    "mfrac": ("", "/"),
+    "msqrt": ("√",),
+    "msub": ("", "_"),
+    "msup": ("", "^"),
+    "msubsup": ("", "_", "^"),
+    "munderover": ("", "_", "^"),
+}
 _INLINE = {
     *("a", "abbr", "b", "code", "dfn", "em", "i", "kbd", "mark", "s", "small", "span", "strong"),
-    *("sub", "sup", "u", "mi", "mn", "mo", "mrow", "msub", "msup", "math", "semantics"),
+    *("sub", "sup", "u", "mi", "mn", "mo", "mrow", "mover", "math", "semantics"),
+    *_MATHS_SIGNS,
 }
 _SKIPPED_TAGS = {
     *("script", "style", "noscript", "template", "svg", "nav", "annotation", "annotation-xml"),
@@ -130,9 +140,12 @@ def _gather(element: "HtmlElement", draft: _Draft, into: list[str], drafts: list
         draft.terms += (element.text_content(), "; ")
 
     into.append(element.text or "")
+    signs = iter(_MATHS_SIGNS.get(element.tag, ()))
     for child in element:
+        is_group = element.tag in _MATHS_SIGNS and len(child.text_content()) > 1 and len(child) > 0
+        into += (next(signs, ""), "(" if is_group else "")
         _gather(child, draft, into, drafts)
-        into.append(child.tail or "")
+        into += (")" if is_group else "", child.tail or "")
     into.append(gap)
 
 

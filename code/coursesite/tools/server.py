@@ -44,7 +44,12 @@ def serving(read: Reader, prefix: str = "/course/", port: int = 0) -> Iterator[s
             path += "index.html" if path.endswith("/") else ""
             # A page elsewhere could reach us under a name of its own that resolves to loopback.
             local = urlsplit(f"//{self.headers['Host']}").hostname in ("127.0.0.1", "localhost")
-            body = read(path.removeprefix(prefix)) if local and path.startswith(prefix) else None
+            body = None
+            if local and path.startswith(prefix):
+                body = read(path.removeprefix(prefix))
+                if body is None and not PurePosixPath(path).suffix:
+                    path += ".html"
+                    body = read(path.removeprefix(prefix))
             self.send_response(404 if body is None else 200)
             if body is None:
                 path, body = "404.html", (local and read("404.html")) or b""

@@ -51,7 +51,7 @@ def test_a_phone_has_contents_and_a_copy_button(tides_url, phone):
 
 
 def test_the_keyboard_skips_to_the_content_and_comes_back_from_a_citation(tides_url, page):
-    page.goto(tides_url + NOTES)
+    page.goto(tides_url + NOTES.removesuffix(".html"))  # GitHub Pages serves that too.
     page.keyboard.press("Tab")
     expect(page.get_by_text("Skip to content")).to_be_in_viewport()
     page.keyboard.press("Enter")

@@ -24,6 +24,12 @@ def test_a_section_holds_what_a_reader_sees_in_it():
 
 
 @pytest.mark.unit
+def test_a_formula_reads_right_on_one_line():
+    odds = "<mfrac><mi>p</mi><mrow><mn>1</mn><mo>−</mo><msup><mi>p</mi><mn>10</mn></msup></mrow>"
+    assert sections_of(f"<main><math>{odds}</mfrac></math>".encode())[0].text == "p/(1−p^10)"
+
+
+@pytest.mark.unit
 @pytest.mark.parametrize("seed", range(20))
 def test_every_word_is_indexed_once_under_its_own_section(seed):
     chance, owners = random.Random(seed), {}
@@ -70,7 +76,7 @@ def test_what_is_found_and_in_which_order(tides_url, page):
     }.items():
         assert search(page, typed) == expected, typed
     search(page, "pull falls")
-    assert page.inner_text("dialog a > span").startswith("The pull falls as r−2, as Laplace")
+    assert page.inner_text("dialog a > span").startswith("The pull falls as r^(−2), as Laplace")
     page.keyboard.press("Escape")
     expect(page.locator("#quarto-search button")).to_be_focused()
     assert page.errors == []

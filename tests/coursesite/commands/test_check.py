@@ -77,6 +77,7 @@ def test_each_kind_of_fault_is_found_at_its_source(tmp_path, other_host):
         "embeds.qmd": f'<iframe src="{other}form"></iframe>\n\n{{{{< video {other}a.mp4 >}}}}',
         "phone.qmd": '[Whisper]{style="font-size: 9px"}\n\n<p style="width: 600px">Broad</p>',
         "night.svg": NIGHT,
+        "index.qmd": "[GitHub Pages adds the ending](phone)",
         "dark.qmd": '[Fine on white]{style="color: #222"}',
         "widget.qmd": APP,
         "lectures/full.qmd": DECK,

@@ -49,6 +49,9 @@ def check_markup(pages: list[str], files: dict[str, str], cache: Cache) -> Itera
                 yield Finding(page, f"It loads {link} from another host.", link)
             elif not (url.netloc or url.scheme):
                 target = _target(page, url.path)
+                # GitHub Pages serves these for an address without an ending.
+                forms = (target, f"{target}.html", f"{target}/index.html")
+                target = next((form for form in forms if form in files), target)
                 # Slides are addressed as #/name or #/3/1.
                 anchor = unquote(url.fragment).removeprefix("/")
                 if target not in files:
