@@ -134,8 +134,8 @@ def _of_set(name: str, got: list, wanted: list) -> str | None:
 
     if all(isinstance(item, str | int) for item in got) and set(got) == set(wanted):
         return None
-    if extra := [item for item in got if not among(item, wanted, hers=True)]:
-        return words("`{name}` should not hold {value}.", name=name, value=_shown(extra[0]))
+    for extra in (item for item in got if not among(item, wanted, hers=True)):
+        return words("`{name}` should not hold {value}.", name=name, value=_shown(extra))
     complete = all(among(item, got, hers=False) for item in wanted)
     return None if complete else words("`{name}` is missing something.", name=name)
 

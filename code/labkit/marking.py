@@ -1,6 +1,7 @@
 """What runs inside the marker's sandbox. It gives her values, and never sees the right ones."""
 
 import json
+import sys
 from contextlib import suppress
 from dataclasses import asdict, replace
 from importlib import import_module
@@ -13,7 +14,7 @@ from .session import Session
 from .showing import use_own_backend
 from .words import TABLE
 
-# A module that must first be fetched costs its student a process of her own.
+# Whatever is imported before the memory is saved need not be compiled for each answer.
 _OFTEN_USED = "collections copy csv decimal fractions functools heapq itertools math numpy.ma "
 _OFTEN_USED += "numpy.polynomial operator pprint random re statistics string textwrap time"
 _lab = Lab([])
@@ -28,6 +29,9 @@ def prepare(request: dict[str, Any]) -> None:
     use_own_backend()
     first = next(position for position, cell in enumerate(_lab.cells) if cell.number)
     _ready.append((first, Session(_lab, {}).start(first, "")))
+    # An answer that had to fetch one would need a process of its own.
+    for pack in request["packs"]:
+        sys.modules["course_worker"].fetchPack(pack)
     for name in [*request["imports"], *_OFTEN_USED.split()]:
         with suppress(Exception), captured():
             import_module(name)

@@ -1,7 +1,6 @@
 """Keeps a change to an imported module from outliving the run that made it."""
 
 import ast
-import builtins
 import sys
 from collections.abc import Collection
 from contextlib import suppress
@@ -39,7 +38,6 @@ def _watch(module: ModuleType) -> None:
 
 def reset(own: Collection[str]) -> None:
     """Libraries are too slow to load again, so they are put back. The course's modules are not."""
-    vars(builtins).update({n: value for n, (value, _) in _as_imported.get(builtins, {}).items()})
     for name in [name for name in sys.modules if name.partition(".")[0] in own]:
         del sys.modules[name]
     for module, names in _as_imported.items():

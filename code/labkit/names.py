@@ -2,13 +2,17 @@
 
 import ast
 import warnings
+from _thread import allocate_lock
 from functools import lru_cache
+
+PARSING = allocate_lock()
+"""Python 3.11 keeps one count of recursion for all threads, and fails when two parse at once."""
 
 
 @lru_cache(maxsize=256)
 def nodes_of(code: str) -> tuple[ast.AST, ...]:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with PARSING, warnings.catch_warnings(action="ignore"):
             return tuple(ast.walk(ast.parse(code)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return ()

@@ -87,7 +87,7 @@ def decode(stored: Any) -> Any:
 
 
 def _from_array(array: np.ndarray) -> Any:
-    if array.size > MAX_ITEMS or array.dtype.kind not in _PLAIN_KINDS + "OT":
+    if max(array.size, 0, *array.shape) > MAX_ITEMS or array.dtype.kind not in _PLAIN_KINDS + "OT":
         raise TypeError("ndarray")
     if array.dtype.kind in _PLAIN_KINDS:
         content = binascii.b2a_base64(array.tobytes(), newline=False).decode()

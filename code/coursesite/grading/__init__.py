@@ -79,7 +79,7 @@ def _mark(
         submission, row = pair
         work, before = read_work(submission, assignment, context.words), row.results
         key = digest(work.answers, version)
-        if key != row.key or any(result.ended for result in row.results.values()):
+        if key != row.key or any(result.is_reported for result in row.results.values()):
             sandbox = sandboxes.get()
             try:
                 row.results, row.key = Marker(assignment, sandbox, context.words).mark(work), key
@@ -88,7 +88,7 @@ def _mark(
         row.problems = list(work.problems)
         for item in assignment.items:
             result = row.results[item.id]
-            if result.ended:
+            if result.is_reported:
                 row.problems.append(f"{item.column}: {result.said}")
             if item.column in row.entered and before.get(item.id, result).answer != result.answer:
                 told = context.words("The answer has changed since a person marked it.")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from string import ascii_uppercase
+from threading import Lock
 
 from coursesite.grading.answers import Answer, Work
 from coursesite.grading.assignment import Assignment
@@ -20,6 +21,13 @@ from labkit.checks import judge
 from labkit.comparing import ROUNDING_NOISE
 from labkit.names import names_bound, names_read, nodes_of
 
+# The first series to be read imports pandas, and no other thread may meet it half loaded.
+_judging = Lock()
+
+
+class _Incomparable(Exception):
+    pass
+
 
 @dataclass(frozen=True)
 class Result:
@@ -30,8 +38,8 @@ class Result:
     """Plain text, with code between backticks."""
     advice: str = ""
     """The instructor's Markdown for this mistake."""
-    ended: bool = False
-    """Her code ran out of time or ended Python."""
+    is_reported: bool = False
+    """A person should look, as when her code ran out of time. The next run tries it again."""
 
 
 @dataclass
@@ -65,7 +73,7 @@ class Marker:
         try:
             for attempt in self._attempts(earlier, without_values(cell), code):
                 attempted = self.sandbox.run(attempt)
-                outcomes.append((attempted, self._judge(cell.key, attempted)))
+                outcomes.append((attempted, _verdict(cell.key, attempted)))
                 if outcomes[-1][1].passed:
                     self._passed.add(exercise.id)
                     break
@@ -74,7 +82,10 @@ class Marker:
             if ended.timed_out:
                 seconds = f"{self.sandbox.seconds:g}"
                 said = self.words("It did not finish within {seconds} seconds.", seconds=seconds)
-            return Result(0, said=said, ended=True)
+            return Result(0, said=said, is_reported=True)
+        except _Incomparable:
+            said = self.words("Its values could not be compared, so a person must mark it.")
+            return Result(None, said=said, is_reported=True)
         self._hers[exercise.id] = "\n".join(filter(nodes_of, code))
         if exercise.id in self._passed:
             return Result(exercise.points)
@@ -113,12 +124,6 @@ class Marker:
         if any(each.number for each in earlier):  # As on her own page.
             yield Attempt([*map(without_values, earlier), cell], code, self._hers)
 
-    def _judge(self, key: Key, attempted: Attempted) -> Verdict:
-        try:
-            return judge(key, attempted.values or {})
-        except Exception:  # She can send anything at all in the place of values.
-            return Verdict(False, self.words("The answer does not have the right form."))
-
     def _question(self, question: Question, text: str, values: list[str] | None) -> Result:
         if question.kind is Kind.WRITTEN:
             return Result(None, text)
@@ -142,6 +147,16 @@ class Marker:
             return Result(question.points, text)
         advice = to_markdown(n for choice in chosen if not choice.right for n in choice.feedback)
         return Result(0, text, self.words("This is not right."), advice.strip())
+
+
+def _verdict(key: Key, attempted: Attempted) -> Verdict:
+    if attempted.values is None:
+        return Verdict(False)
+    try:
+        with _judging:
+            return judge(key, attempted.values)
+    except Exception as error:  # She can send anything at all in the place of values.
+        raise _Incomparable from error
 
 
 def _letters(text: str) -> list[str]:

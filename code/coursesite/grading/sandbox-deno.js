@@ -11,8 +11,9 @@ const CHANGE_NOTHING = new RegExp(
     "|_(localtime|gmtime|mktime|tzset)_js|_Py_CheckEmscriptenSignals_Helper|_PyEM_TrampolineCall\\w*" +
     "|__syscall_(l?stat64|newfstatat|getcwd|readlinkat|faccessat))$",
 );
-const ON_OPEN_FILE = /^(fd_(read|pread|seek|fdstat_get|close)|__syscall_(fstat64|getdents64|ioctl|fcntl64))$/;
+const ON_OPEN_FILE = /^(fd_(read|pread|seek|fdstat_get|close)|__syscall_(fstat64|getdents64|fcntl64))$/;
 const [WRITING, CREATE, TRUNCATE, GET_FLAGS, EXPRESSION] = [3, 64, 512, 3, 258];
+const QUERIES = [0x5401, 0x5413, 0x5451]; // Is it a terminal, how wide is it, and close it on exec.
 const MAX_GROWTH = 200e6;
 
 let python; // Its exports.
@@ -33,6 +34,7 @@ function breach() {
 function guarded(name, original) {
   const isHarmless = (first, second, flags) => {
     if (name === "__syscall_openat") return !(flags & (WRITING | CREATE | TRUNCATE));
+    if (name === "__syscall_ioctl") return QUERIES.includes(second);
     if (name === "__syscall_fcntl64" && (second === 0 || second > GET_FLAGS)) return false;
     return ON_OPEN_FILE.test(name) && opened.has(first);
   };
@@ -102,7 +104,9 @@ function seal() {
 
 let worker;
 Object.defineProperty(globalThis, "onmessage", {
-  set: (handler) => (worker = handler),
+  set(handler) {
+    worker = handler;
+  },
   get: () => (event) => (event.data.attempt ? attempt(event.data) : event.data.seal ? seal() : worker(event)),
 });
 for (const name of ["Worker", "prompt", "localStorage", "sessionStorage"]) delete globalThis[name];

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from subprocess import DEVNULL, PIPE, Popen
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -17,6 +17,7 @@ from coursesite.errors import CourseError, Stopped
 from coursesite.grading.assignment import Assignment
 from coursesite.runtime import deno
 from coursesite.runtime.process import Failure
+from coursesite.tools.bundler import FOLDER
 from coursesite.tools.deno import deno_environment, quarto_tool
 from coursesite.tools.processes import TimedOut, started, watched
 from labkit.cells import Attempt, Attempted
@@ -117,7 +118,9 @@ class Sandbox:
             started(command, may_prompt=False, cwd=self.folder, env=environment, **streams)
         )
         assert self.assignment.bundle
-        start = {"lab": self.assignment.keyless, "imports": self.assignment.imports}
+        paths = map(PurePosixPath, self.assignment.bundle.files)
+        packs = [path.name for path in paths if path.match(f"{FOLDER}/*.pack")]
+        start = {"lab": self.assignment.keyless, "imports": self.assignment.imports, "packs": packs}
         prepare = {
             "target": "labkit.marking:prepare",
             "argument": msgspec.json.encode(start).decode(),

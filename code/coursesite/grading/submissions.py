@@ -77,6 +77,7 @@ def _on_disk(path: Path, folder: Path) -> File:
 
 def _by_student(files: list[File], lab: str) -> list[Submission]:
     files = [f for f in files if not any(map(_HIDDEN.match, f.path.parts))]
+    files = [f for f in files if f"{lab}-files" not in f.path.parts]  # What a notebook unpacks.
     notebooks = [file for file in files if file.path.suffix.lower() == ".ipynb"] or files
     is_canvas = all(_CANVAS.fullmatch(file.path.name) for file in notebooks)
     stems = {file.path.stem for file in files}

@@ -11,6 +11,7 @@ from coursesite.labs.syntax import Exercise, Given, Place, Snippet, Step, is_pyt
 from coursesite.reading.inline import INLINE_CODE
 from coursesite.reading.markdown import Code, Node, Text, rewrite, walk
 from coursesite.runtime import Program
+from coursesite.tools.python_source import parse_python
 from labkit.names import names_bound, names_read, nodes_of
 
 
@@ -115,7 +116,7 @@ def _mentioned(nodes: list[Node], variables: set[str]) -> Iterator[str]:
 def _definitions(program: Program) -> Iterator[Definition]:
     for path, source in program.files.items():
         if source.where.path.startswith("code/") and path.endswith(".py"):
-            for statement in ast.parse(source.content).body:
+            for statement in parse_python(source.content).body:
                 if isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test):
                     continue
                 parts = (n for n in ast.walk(statement) if isinstance(n, ast.Attribute | ast.Name))

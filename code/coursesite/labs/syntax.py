@@ -19,6 +19,7 @@ from coursesite.labs.attributes import (
 from coursesite.reading.inline import fill_in, find_expressions
 from coursesite.reading.markdown import Code, Div, Line, Node, Text, rewrite, walk
 from coursesite.reading.options import read_chunk
+from coursesite.tools.python_source import parse_python
 
 MAX_EXERCISES = 100
 _HEADING = re.compile(r"#{1,6}\s+(.*?)[\s#]*$")
@@ -229,7 +230,8 @@ def _title(body: list[Node]) -> tuple[str, list[Node]]:
 def _checks(div: Div) -> list[str]:
     typed = div.attributes.values.get("check", "").strip()
     try:
-        listed = ast.parse(f"[{typed}]", mode="eval").body
+        [statement] = parse_python(f"[{typed}]").body
+        listed = getattr(statement, "value", None)
     except (SyntaxError, ValueError):
         listed = None
     if not isinstance(listed, ast.List) or not listed.elts:

@@ -3,15 +3,18 @@
 import csv
 import http.server
 import subprocess
+import sys
 import threading
 import zipfile
 
+import pandas as pd
 import pytest
 from lxml import html
 
 import support
 from coursesite.grading.sandbox import OPTIONS
 from coursesite.tools.deno import quarto_tool
+from labkit.values import encode
 
 pytestmark = pytest.mark.slow
 COLUMNS = ["student", "exercise-total", "share", "last", "q1", "half", "why", "total"]
@@ -78,6 +81,9 @@ def test_a_class_is_marked_and_a_persons_marks_are_kept(root, notebook):
         "loop.ipynb": notebook(total="while True: pass"),
         "crash.ipynb": notebook(total="import os\nos._exit(1)"),
         "memory.ipynb": notebook(total="x = [np.ones(10**7) for _ in range(30)]\ntotal = 86421"),
+        "odd.ipynb": notebook(
+            total="import labkit.checks as c\nc.encode_answer = lambda value: {}\ntotal = 1"
+        ),
         "damaged.ipynb": notebook()[:-50],
         "essay.pdf": b"%PDF\xff",
         "=1+1.ipynb": notebook(),
@@ -92,6 +98,7 @@ def test_a_class_is_marked_and_a_persons_marks_are_kept(root, notebook):
         "ana": [*FULL[:5], None, 5.5],
         **dict.fromkeys(["colab", "own type", "'=1+1", "twice"], FULL),
         **dict.fromkeys(["early", "carried", "loop", "crash", "memory"], without_first),
+        "odd": [None, *without_first[1:]],
         "skipped": [0, 0, *FULL[2:-1], 2.5],
         **dict.fromkeys(["forged", "damaged", "essay"], [0] * 7),
     }
@@ -238,3 +245,15 @@ def test_a_slip_in_the_command_is_named(root, arguments, error):
     result = support.course(root, "grade", *arguments)
     assert (result.returncode, error in result.stdout) == (1, True), result.stdout
     assert not (root / "x").exists()
+
+
+@pytest.mark.unit
+def test_threads_that_judge_at_once_agree_although_pandas_is_not_loaded_yet():
+    series = encode(pd.Series([1.5], index=["a"]))
+    script = f"""if True:
+        from concurrent.futures import ThreadPoolExecutor
+        from coursesite.grading.marking import Attempted, Key, _verdict
+        values = [{{"x": {series}}}] + [{{"x": 1}}] * 3000
+        verdicts = ThreadPoolExecutor(2).map(lambda v: _verdict(Key(v), Attempted(v)), values)
+        print({{verdict.passed for verdict in verdicts}})"""
+    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"{True}"

@@ -244,7 +244,8 @@ def test_work_survives_reset_reload_and_republishing_and_stays_in_its_course(
     assert (first.code, first.state) == (RIGHT, "passed")
 
     page.goto(f"{host.url}one/index.html")
-    expect(page.locator(".course-schedule")).to_contain_text("A first lab (3 of 4 done)")
+    for place in (".course-schedule", "#quarto-sidebar"):
+        expect(page.locator(place)).to_contain_text("A first lab (3 of 4 done)")
 
     # The instructor renames the lab, rewords it, changes an answer, and drops an exercise.
     root = shutil.copytree(built.parent, tmp_path / "course")

@@ -29,10 +29,10 @@ export function noteProgress({ site, course, page }, done, total) {
 
 export function showProgress() {
   const labs = new Map(noted().map((each) => [plain(each.address), each]));
-  const links = "[data-lab] > a, .navbar a[href], #quarto-sidebar a[href], .pagination-link";
+  const links = "[data-lab] > a, a.nav-link, a.dropdown-item, a.sidebar-link, .pagination-link";
   for (const link of labs.size ? document.querySelectorAll(links) : []) {
     link.querySelector(".course-progress")?.remove();
-    const lab = link.host === location.host && !link.hash && labs.get(plain(link.pathname));
+    const lab = /^[^#]+$/.test(link.getAttribute("href") ?? "") && link.host === location.host && labs.get(plain(link.pathname));
     if (!lab?.done) continue;
     const mark = Object.assign(document.createElement("small"), { className: "course-progress" });
     mark.textContent = ` (${lab.done === lab.total ? "✓ " : ""}${words("{done} of {total} done", lab)})`;
