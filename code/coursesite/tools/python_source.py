@@ -2,12 +2,10 @@
 
 import ast
 import warnings
-from threading import Lock
 
-# Python 3.11 keeps one count of recursion for all threads, and fails when two parse at once.
-_parsing = Lock()
+from labkit.names import PARSING
 
 
 def parse_python(source: str | bytes, filename: str = "<unknown>") -> ast.Module:
-    with _parsing, warnings.catch_warnings(action="ignore"):
+    with PARSING, warnings.catch_warnings(action="ignore"):
         return ast.parse(source, filename)
