@@ -74,3 +74,12 @@ def test_ruff_passes_the_code_in_pages(page):
             command, input=code, cwd=ROOT, capture_output=True, encoding="utf-8"
         )
         assert result.returncode == 0, result.stdout
+
+
+def test_python_is_parsed_by_one_thread_at_a_time():
+    def parses(path):
+        calls = (n for n in ast.walk(ast.parse(path.read_bytes())) if isinstance(n, ast.Call))
+        return any(ast.unparse(call.func) == "ast.parse" for call in calls)
+
+    parsing = [path.name for path in (ROOT / "code/coursesite").rglob("*.py") if parses(path)]
+    assert parsing == ["python_source.py"]
