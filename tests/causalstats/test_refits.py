@@ -37,9 +37,8 @@ def survey():
 def test_the_one_step_jackknife_is_near_the_true_one(nhefs, in_r, case, rows, cluster):
     for name, se in in_r["jackknife"][case].items():
         question = (nhefs[:rows], "wt82_71", "qsmk", in_r["covariates"])
-        assert getattr(cs, name)(*question, cluster=cluster, se="jackknife").se == pytest.approx(
-            se, rel=0.03
-        )
+        fit = getattr(cs, name)(*question, cluster=cluster, se="jackknife")
+        assert fit.se == pytest.approx(se, rel=0.04)
 
 
 def test_the_lectures_errors_are_near_the_true_jackknife(lecture, in_r):

@@ -21,11 +21,8 @@ def right(site):
     def read(lab):
         page = site / f"labs/{lab}.html"
         address = re.search(r'data-cells="(.*?)"', page.read_text("utf-8"))[1]
-        keys = [
-            cell["key"]
-            for cell in json.loads((page.parent / address).read_bytes())
-            if "key" in cell
-        ]
+        cells = json.loads((page.parent / address).read_bytes())["cells"]
+        keys = [cell["key"] for cell in cells if cell.get("key")]
         return {name: decode(value) for key in keys for name, value in key["expected"].items()}
 
     return read
