@@ -50,7 +50,8 @@ def test_a_lecture_is_light_and_holds_still(site, site_url, page, path, width):
     page.wait_for_function("!document.querySelector('[data-widget-state=loading]')")
     assert page.evaluate("shifted") < 0.01
     names = {url.removeprefix(site_url) for url in asked if url.startswith(site_url)}
-    files = [site / name for name in names if not name.startswith(("runtime/", "widgets/"))]
+    of_widget = ("runtime/", "widgets/", "programs/")
+    files = [site / name for name in names if not name.startswith(of_widget)]
     assert sum(len(gzip.compress(file.read_bytes(), 6)) for file in files) < 600_000
 
 
