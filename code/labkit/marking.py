@@ -11,7 +11,7 @@ from .cells import Attempt, Attempted, Error, Lab, Namespace, read_lab, with_cel
 from .checks import Undefined, evaluate
 from .running import captured, execute, explain
 from .session import Session
-from .showing import use_own_backend
+from .showing import reset_settings
 from .words import TABLE
 
 # Whatever is imported before the memory is saved need not be compiled for each answer.
@@ -26,7 +26,7 @@ def prepare(request: dict[str, Any]) -> None:
     global _lab
     _lab = read_lab(request["lab"])
     TABLE.update(_lab.words)
-    use_own_backend()
+    reset_settings()
     first = next(position for position, cell in enumerate(_lab.cells) if cell.number)
     _ready.append((first, Session(_lab, {}).start(first, "")))
     # An answer that had to fetch one would need a process of its own.

@@ -8,7 +8,7 @@ import course_runtime
 
 from .cells import Lab, read_lab
 from .session import Session
-from .showing import Piece, use_own_backend
+from .showing import Piece, reset_settings
 from .words import TABLE
 
 _lab = Lab([])
@@ -25,6 +25,6 @@ def run(request: dict[str, Any]) -> dict[str, Any]:
     def emit(piece: Piece) -> None:
         course_runtime.emit(asdict(piece))
 
-    use_own_backend()
+    reset_settings()
     session = Session(_lab, request["answers"])
     return asdict(session.run(request["cell"], request.get("code"), emit, checked=request["check"]))

@@ -18,7 +18,7 @@ from .comparing import form_of
 from .names import names_bound, names_read
 from .running import OWN_CODE, captured, display, execute, explain
 from .session import Session
-from .showing import use_own_backend
+from .showing import reset_settings
 from .values import decode, encode
 
 MAX_KEY_BYTES = 2_000_000
@@ -58,7 +58,7 @@ class Prover:
         return Proved(cell=cell)
 
     def _session(self, cell: Cell) -> Session:
-        use_own_backend()
+        reset_settings()
         return Session(replace(self.lab, cells=[*self.lab.cells, cell]), self.solutions)
 
     def _after(self, task: Task, more: str = "") -> Namespace:

@@ -4,6 +4,7 @@ import binascii
 import io
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -48,11 +49,14 @@ def piece_of(value: Any) -> Piece | None:
     return None if value is None or value is ... else Piece(f"{value!r}\n")
 
 
-def use_own_backend() -> None:
-    """Also undoes any style that an earlier run chose."""
+def reset_settings() -> None:
+    """Chooses the page's backend, and undoes the styles and options that an earlier run chose."""
     os.environ["MPLBACKEND"] = "module://labkit.backend"
     if matplotlib := sys.modules.get("matplotlib"):
         matplotlib.rcdefaults()
+    if pandas := sys.modules.get("pandas"):
+        with warnings.catch_warnings(action="ignore"):
+            pandas.reset_option(r"^(display|mode)\.")
 
 
 def open_figures() -> Iterator[Piece]:

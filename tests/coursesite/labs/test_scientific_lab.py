@@ -37,6 +37,10 @@ def test_frames_figures_and_their_checks(page, serve, tmp_path):
     assert sum(sizes) > before_pandas + 3e6
     assert given.output.get_by_role("row").nth(2).inner_text().split() == ["1", "dog", "20"]
 
+    weigh.run("pd.options.display.precision = plt.rcParams['font.size'] = 1")
+    assert (
+        weigh.run("pd.options.display.precision, plt.rcParams['font.size']").strip() == "(6, 10.0)"
+    )
     assert "The first has the label 'dog'" in weigh.check(
         "mean_kg = pd.Series({'cat': 4.5, 'dog': 1})"
     )
