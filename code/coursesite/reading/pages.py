@@ -140,6 +140,8 @@ def read_page(root: Path, path: str, settings: Settings) -> Page:
     )
 
     stored = role != "labs" and _is_stored(path, options, settings)
+    if stored and path.lower().endswith(".ipynb"):
+        options["eval"] = True  # `eval: false` is a common way to keep a notebook's outputs.
     thaws = settings.stored_outputs and options.get("freeze") and role != "labs" and not stored
     if thaws and (frozen := read_frozen(root, path, lines)):
         lines, stored = frozen.lines, True

@@ -234,7 +234,8 @@ def notebook(*sources):
 
 def test_a_notebook_keeps_its_outputs_but_not_those_of_hidden_lines(tmp_path):
     exercise = "def f():\n    ### BEGIN SOLUTION\n    print(1)\n    ### END SOLUTION"
-    files = {"_quarto.yml": MOVED_IN, "a.ipynb": notebook("1 / 0"), "b.ipynb": notebook(exercise)}
+    files = {"a.ipynb": notebook("1 / 0"), "b.ipynb": notebook(exercise)}
+    files["_quarto.yml"] = MOVED_IN + "execute: {eval: false}"
     documents, said = prepared(make_course(tmp_path, files))
     assert "saved output" in documents["a.ipynb"].text
     assert "saved output" not in documents["b.ipynb"].text

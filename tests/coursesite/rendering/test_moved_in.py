@@ -10,7 +10,7 @@ from pypdf import PdfReader
 
 from coursesite.errors import CourseError
 from coursesite.rendering.stylesheets import private_user_cache
-from coursesite.tools.quarto import require_supported_caller
+from coursesite.tools.quarto import find_quarto, require_supported_caller
 from support import PICTURE, SETTINGS, built, course, files_of, make_course, write
 
 BIBLIOGRAPHY = "@book{{lack, title = {{{}}}, year = 1947, author = {{Lack, David}}}}"
@@ -258,6 +258,16 @@ def test_a_fault_that_fails_every_page_ends_the_build_early(tmp_path):
 def test_each_system_gives_quarto_a_cache_of_its_own(tmp_path, platform, variable):
     """The variables are those that Quarto's `userCacheDir` reads."""
     assert private_user_cache(tmp_path, platform)[variable] == str(tmp_path)
+
+
+@pytest.mark.unit
+def test_where_conda_forge_has_no_quarto_the_error_says_how_to_get_one(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.platform", "linux")
+    monkeypatch.setattr("platform.machine", lambda: "aarch64")
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("COURSE_CACHE", str(tmp_path))
+    with pytest.raises(CourseError, match=r"Linux on aarch64.*linux-arm64\.deb"):
+        find_quarto.__wrapped__()
 
 
 @pytest.mark.unit
