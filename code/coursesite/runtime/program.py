@@ -132,6 +132,9 @@ class _Search:
     """What lazy packages import. Their other parts work without it."""
     lazy: dict[str, dict[str, str]] = field(default_factory=dict)
     """A package that imports its names on first use -> the module of each name."""
+    # Most imports repeat others, and an unchanged build searches for every lab's again.
+    roots: dict[str, Path | None] = field(default_factory=dict)
+    added: set[tuple[str, bool, str]] = field(default_factory=set)
 
     def follow(self, path: str, source: Source) -> None:
         folders = PurePosixPath(path).parent.parts
@@ -141,7 +144,9 @@ class _Search:
             # A file of the block wins over a module in code/ with the same name.
             if not top or top in self.own:
                 continue
-            if root := self._root_of(top):
+            if top not in self.roots:
+                self.roots[top] = self._root_of(top)
+            if root := self.roots[top]:
                 self._add(root, module, found, where)
                 self._add_lazy_parts(root, module, found.names, where)
             elif found.optional:
@@ -172,6 +177,10 @@ class _Search:
         return PACKAGE.parent if owners.data in ([], [PACKAGE.name]) else None
 
     def _add(self, root: Path, module: str, found: Import, where: Location) -> None:
+        wanted = {(module, found.optional, name) for name in ["", *found.names]}
+        if wanted <= self.added:
+            return
+        self.added |= wanted
         parts = module.split(".")
         if not found.optional and not _holds(root.joinpath(*parts[:-1]), parts[-1]):
             raise CourseError(f"ModuleNotFoundError: No module named '{module}'", where)
@@ -216,6 +225,7 @@ def _holds(folder: Path, name: str) -> bool:
 def _candidates(root: Path, parts: list[str], names: list[str]) -> Iterator[str]:
     """The files that `from parts import names` may run."""
     stems = ["/".join(parts[: end + 1]) for end in range(len(parts))]
-    stems += [f"{stems[-1]}/{name}" for name in names if _holds(root.joinpath(*parts), name)]
+    if (package := root.joinpath(*parts)).is_dir():
+        stems += [f"{stems[-1]}/{name}" for name in names if _holds(package, name)]
     for stem in stems:
         yield f"{stem}/__init__.py" if (root / stem / "__init__.py").is_file() else f"{stem}.py"
