@@ -90,5 +90,5 @@ def test_the_current_week_follows_the_readers_clock(site_url, page, today, marke
 
 def test_the_licences_of_what_the_site_ships_are_listed(site):
     listed = (site / "licences.html").read_text(encoding="utf-8").lower()
-    for name in ("pyodide", "numpy", "shiny", "codemirror", "bootstrap", "reveal.js", "stix"):
+    for name in ("pyodide", "numpy", "shiny", "codemirror", "bootstrap", "reveal.js", "mathjax"):
         assert name in listed
