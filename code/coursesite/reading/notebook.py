@@ -3,14 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
+from zipfile import BadZipFile, ZipFile
 
 from coursesite.errors import CourseError, Location
 from coursesite.reading.inline import VERBATIM, masked, replaced
 from coursesite.reading.markdown import Line, numbered
-from coursesite.reading.text import read_text
 
 TAGGED = "cell-tags"
 """The class of a div around a cell. Its other classes are the cell's tags."""
@@ -44,9 +45,17 @@ def notebook_lines(text: str, path: str) -> list[Line]:
 
 
 def is_handed_in(root: Path, path: str) -> bool:
-    """Whether a file is a notebook that was downloaded from a lab, and so a student's work."""
-    signs = ('"course_lab":', "from labkit.notebook import")  # Colab drops the metadata.
-    return path.lower().endswith(".ipynb") and any(map(read_text(root, path).__contains__, signs))
+    """Whether a file is, or is a zip that holds, a notebook downloaded from a lab."""
+
+    def is_a_lab(notebook: bytes) -> bool:
+        # Colab drops the metadata.
+        return b'"course_lab":' in notebook or b"from labkit.notebook import" in notebook
+
+    if path.lower().endswith(".zip"):
+        with suppress(BadZipFile, RuntimeError), ZipFile(root / path) as archive:
+            notebooks = (name for name in archive.namelist() if name.lower().endswith(".ipynb"))
+            return any(is_a_lab(archive.read(name)) for name in notebooks)
+    return path.lower().endswith(".ipynb") and is_a_lab((root / path).read_bytes())
 
 
 def _cell_lines(cell: dict[str, Any], where: Location) -> Iterator[Line]:

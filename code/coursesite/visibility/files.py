@@ -55,14 +55,14 @@ def holds_hidden(root: Path, path: str, solutions: bool = False) -> str:
     if path.lower().endswith(_CODE):
         marker = _MARKED_CODE.search((root / path).read_bytes())
         return marker[0].decode() if marker and not (solutions and b"SOLUTION" in marker[0]) else ""
+    if is_handed_in(root, path):
+        return "a student's work"
     if not is_private(path):
         return ""
     try:
         front, lines = split_front_matter(read_lines(root, path))
         if front and "draft" in (keys := front.mapping()) and keys["draft"].flag():
             return "'draft: true'"
-        if is_handed_in(root, path):
-            return "a student's work"
         cuts = cut_page(lines, path, Access(solutions), warn=lambda _message: None)[1]
     except CourseError as error:
         return f"what we can't read ({error})"

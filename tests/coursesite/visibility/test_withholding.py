@@ -1,5 +1,7 @@
 """Which pages and files a student build leaves out, and what it says of them."""
 
+from zipfile import ZipFile
+
 import pytest
 
 from coursesite.build import Request, begin
@@ -204,3 +206,13 @@ def test_a_lab_is_refused_rather_than_sent_with_a_file_of_solutions(tmp_path, co
     make_course(tmp_path, files | {"labs/a.qmd": f"```{{python}}\n{code}\n```"})
     with pytest.raises(CourseError, match=r"labs/a\.qmd.* would send students \S*hw1"):
         published(tmp_path)
+
+
+def test_a_zip_of_submissions_is_no_resource(tmp_path):
+    make_course(tmp_path, {"index.qmd": "---\nresources: ['*.zip']\n---\n", "broken.zip": "?"})
+    for name, notebook in {"marks.zip": '{"course_lab": 1}', "examples.zip": "{}"}.items():
+        with ZipFile(tmp_path / name, "w") as archive:
+            archive.writestr("ada/a.ipynb", notebook)
+    _, files, said = published(tmp_path)
+    assert {name for name in files if name.endswith(".zip")} == {"broken.zip", "examples.zip"}
+    assert "marks.zip: it holds a student's work" in said
