@@ -123,7 +123,7 @@ def _website(edition: Edition) -> dict[str, Any]:
     if settings.book or not settings.as_quarto:
         website["page-navigation"] = True
     if settings.logo:
-        navbar |= {"logo": settings.logo, "logo-alt": "Logo"}
+        navbar |= {"logo": settings.logo, "logo-alt": settings.words("Logo")}
         website["favicon"] = settings.logo
     website = merged(website, own) | {"page-footer": _footer(settings, own.get("page-footer"))}
     return website | ({"site-url": settings.url} if settings.url else {})
