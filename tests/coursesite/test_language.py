@@ -114,3 +114,14 @@ def test_values_and_translations_stay_text(tmp_path):
     assert json.loads(re.fullmatch("<script[^>]*>([^<]*)</script>", tag)[1]) == {"Topic": hostile}
     documents, _ = prepared(tmp_path)
     assert "<i>" not in documents["index.qmd"].text
+
+
+def test_a_page_may_have_a_language_of_its_own(tmp_path):
+    files = {
+        "schedule.yml": "timezone: UTC\nmeetings: [{date: 2027-02-09, title: A}]",
+        "plan.qmd": "---\nlang: fr\n---\n::: {#schedule}\n:::",
+    }
+    words_of(tmp_path, "es", files)
+    documents, _ = prepared(tmp_path)
+    assert ">Semana 1 " in documents["index.qmd"].text
+    assert ">Semaine 1 " in documents["plan.qmd"].text
