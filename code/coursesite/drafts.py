@@ -73,7 +73,7 @@ def read_draft(page: Page, edition: Edition, links: Links, context: Context) -> 
     steps = [] if page.stored_outputs else Script(without_widgets, page.options).steps
     is_deck, as_quarto = page.formats[0] is Format.SLIDES, edition.course.settings.as_quarto
     display = display_of(page.path, page.options, is_deck=is_deck, as_quarto=as_quarto)
-    task = Task(page.path, steps, page.working_folder, display)
+    task = Task(page.path, steps, page.working_folder, display, may_fail=bool(page.frozen))
     return Draft(page, visible, done.nodes, task, done.files)
 
 

@@ -47,8 +47,14 @@ def prepare(
     def read(page: Page) -> Draft:
         return read_draft(page, edition, links, context)
 
+    def as_run(draft: Draft) -> Draft:
+        if not (draft.page.frozen and (error := runner.failure(draft.page.path))):
+            return draft
+        context.say(f"warning {error}\n        So the page shows its results from _freeze/.")
+        return read(draft.page.frozen)
+
     def fill_in(draft: Draft) -> tuple[Document, dict[str, str]]:
-        return as_document(draft, runner.results(draft.page.path), sources, edition, context)
+        return as_document(draft, runner.results(draft.task), sources, edition, context)
 
     links, wanted = Links(edition), {page.path for page in pages}
 
@@ -65,7 +71,7 @@ def prepare(
     )
     runner.settle(wanted, problems, with_writers=any(d.has_browser_parts for d in drafts))
     context.daily.update(runner.daily)
-    drafts = [draft for draft in drafts if not runner.has_failed(draft.page.path)]
+    drafts = each([d for d in drafts if d.page.frozen or not runner.failure(d.page.path)], as_run)
 
     # Expand.
     drafts = each(drafts, lambda draft: with_browser_parts(draft, edition, context))

@@ -96,7 +96,7 @@ def _course_settings(
     if plain := plain + [path for path in sources if section_of(path) == "labs"]:
         yield ["course", "plain"], plain, "These stay plain pages. A new file in labs/ is a lab."
     if (root / "_freeze").is_dir() or any(path.lower().endswith(".ipynb") for path in sources):
-        reason = "Outputs saved in notebooks and _freeze/ are shown. With 'run', all code runs."
+        reason = "Notebooks show their saved outputs, and _freeze/ serves where code can't run."
         yield ["course", "outputs"], "stored", reason
     if not layers.get("project", "execute-dir"):
         yield ["project", "execute-dir"], "file", "Code runs in its page's folder."

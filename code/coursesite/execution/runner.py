@@ -9,13 +9,13 @@ import threading
 import time
 from collections import Counter
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from coursesite.cache import Record, digest
 from coursesite.context import Context
 from coursesite.errors import CourseError, Location, Problems
-from coursesite.execution.inputs import MISSING, Condition, is_outside
+from coursesite.execution.inputs import MISSING, Condition, is_outside, state_of_condition
 from coursesite.execution.order import Order, order_of
 from coursesite.execution.products import Products
 from coursesite.execution.staleness import Judge
@@ -61,7 +61,9 @@ class Runner:
         self._runs: dict[str, Run] = {}
         for page, task in self._tasks.items():
             if record := self._cache.load(task.key, Trace):
-                self._runs[page] = Run(record.data, record.files["results"])
+                error = record.files.get("error")
+                outcome = CourseError(self._cache.read(error).decode()) if error else None
+                self._runs[page] = Run(record.data, outcome or record.files["results"])
         self._times_run: Counter[str] = Counter()
         self._activities: list[_Activity] = []
         self._disturbed: dict[str, str] = {}
@@ -85,17 +87,19 @@ class Runner:
             _refuse_cycle(order, needed)
         finally:
             self._leave_final_files()
-        outcomes = (self._runs[page].outcome for page in self._tasks if page in needed)
-        problems.found += [outcome for outcome in outcomes if isinstance(outcome, CourseError)]
+        for page, task in self._tasks.items():
+            if page in needed and (error := self.failure(page)) and not task.may_fail:
+                problems.found.append(error)
 
-    def has_failed(self, page: str) -> bool:
-        return page in self._runs and isinstance(self._runs[page].outcome, CourseError)
+    def failure(self, page: str) -> CourseError | None:
+        outcome = self._runs[page].outcome if page in self._runs else None
+        return outcome if isinstance(outcome, CourseError) else None
 
-    def results(self, page: str) -> list[Any]:
+    def results(self, task: Task) -> list[Any]:
         """One for each step."""
-        if page not in self._tasks:
-            return []
-        return json.loads(self._cache.read(str(self._runs[page].outcome)))
+        return (
+            json.loads(self._cache.read(str(self._runs[task.page].outcome))) if task.steps else []
+        )
 
     @property
     def traces(self) -> dict[str, Trace]:
@@ -209,6 +213,12 @@ class Runner:
             files = {state: state for state in written if state != MISSING}
             self._cache.save(task.key, Record(run.trace, files | {"results": run.outcome}))
             self._cache.save(_latest_key(task.page), Record(run.trace))
+        elif task.may_fail:
+            # Without a network it would fail on every build, so it is tried once a day.
+            kept = (Condition.PACKAGES, Condition.DATE)
+            conditions = {name: state_of_condition(name, self._context) for name in kept}
+            files = {"error": self._cache.put(str(run.outcome).encode())}
+            self._cache.save(task.key, Record(replace(run.trace, conditions=conditions), files))
 
     def _note_collisions(self, new: _Activity) -> None:
         """A run can't be trusted if one of its files was written from elsewhere meanwhile."""

@@ -26,11 +26,21 @@ class Task:
     folder: str = ""
     """Where the code works, from the course's root."""
     display: Display = field(default_factory=Display)
+    may_fail: bool = False
+    """Other results can stand in, so a failure is kept like a success, and is no problem."""
 
     @cached_property
     def key(self) -> str:
         code = [what_runs(step) for step in self.steps]
-        return digest("results", of_tool("execution"), self.page, self.folder, self.display, code)
+        return digest(
+            "results",
+            of_tool("execution"),
+            self.page,
+            self.folder,
+            self.display,
+            self.may_fail,
+            code,
+        )
 
     @cached_property
     def guess(self) -> Trace:

@@ -77,7 +77,7 @@ class Follower:
         for output, page in self._pages.items():
             self._quartos[output] = page.start_quarto(page.document, self._quartos.get(output))
             task = page.draft.task
-            if trace := prepared.runner.traces.get(task.page):
+            if task.steps and (trace := prepared.runner.traces.get(task.page)):
                 # Before any edit, a page's first chunk is the best guess: it holds the imports.
                 self.kernels.get_ready(task, self._edited_step.get(task.page, 1), trace, context)
             if "$" in page.document.text:

@@ -32,7 +32,7 @@ class OpenPage:
         self._sources, self._links = prepared.sources, Links(edition)
         self.draft = next(d for d in prepared.drafts if output in d.page.outputs.values())
         self.document = next(d for d in prepared.documents if d.page is self.draft.page)
-        self._results = prepared.runner.results(self.draft.page.path)
+        self._results = prepared.runner.results(self.draft.task)
         self._renderer = Renderer(edition, prepared.configuration, self._sources, self._context)
         self._outline = Outline.of(self.document)
         self._built = BuiltPage(context.cache.read(html), self._outline)

@@ -35,16 +35,21 @@ class Frozen:
     """With inline code filled in, and an opening heading as the title."""
     includes: dict[str, Any]
     """Front matter that loads what the outputs need."""
+    is_python: bool
 
     def front_matter(self, own: dict[str, Any]) -> dict[str, Any]:
         """The page's own, with the stored values of keys that hold inline code."""
         stored = self.settings.data()
-        computed = {key: stored[key] for key in stored if _INLINE_CODE.search(str(own.get(key)))}
+        computed = {key: stored[key] for key in stored if has_inline_code(own.get(key))}
         return merged(own | computed, self.includes)
 
     def title(self, own: Value | None) -> Value | None:
-        is_plain = own and not _INLINE_CODE.search(str(own.data()))
+        is_plain = own and not has_inline_code(own.data())
         return own if is_plain else self.settings.get("title")
+
+
+def has_inline_code(settings: object) -> bool:
+    return bool(_INLINE_CODE.search(str(settings)))
 
 
 def read_frozen(root: Path, path: str, body: list[Line]) -> Frozen | None:
@@ -78,7 +83,9 @@ def read_frozen(root: Path, path: str, body: list[Line]) -> Frozen | None:
     }
     front, lines = split_front_matter(_placed(markdown, source, path))
     settings = Layers((front,) if front else ()) + later_settings(lines)
-    return Frozen(lines, settings, includes)
+    has_chunks = any(line.text.lstrip("` ").startswith("{python") for line in source)
+    is_python = has_chunks and stored["result"].get("engine") != "knitr"
+    return Frozen(lines, settings, includes, is_python)
 
 
 def _placed(markdown: str, source: list[Line], path: str) -> list[Line]:

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from coursesite.reading import notices
 from coursesite.reading.blocks import later_settings
 from coursesite.reading.formats import DOWNLOADS, Target, for_quarto, is_latex, kind_of, targets
 from coursesite.reading.formats import Format as Format
-from coursesite.reading.freezer import read_frozen
+from coursesite.reading.freezer import has_inline_code, read_frozen
 from coursesite.reading.layers import (
     Layers,
     file_layers,
@@ -69,6 +69,8 @@ class Page:
     stored_outputs: bool
     """Its code does not run. A notebook shows the outputs that it was saved with."""
     notices: tuple[Notice, ...]
+    frozen: "Page | None" = None
+    """The page with its results from _freeze/, for when its code fails here."""
 
     @property
     def title(self) -> str:
@@ -142,22 +144,17 @@ def read_page(root: Path, path: str, settings: Settings) -> Page:
     stored = role != "labs" and _is_stored(path, options, settings)
     if stored and path.lower().endswith(".ipynb"):
         options["eval"] = True  # `eval: false` is a common way to keep a notebook's outputs.
-    thaws = settings.stored_outputs and options.get("freeze") and role != "labs" and not stored
-    if thaws and (frozen := read_frozen(root, path, lines)):
-        lines, stored = frozen.lines, True
-        front, title = frozen.front_matter(front), frozen.title(title)
-        options["eval"] = False  # What is left of its chunks is there to be read.
     if not stored and any(line.text.lstrip("` ").startswith("{python") for line in lines):
         found += notices.of_running(settings.layers + local, stored_outputs=settings.stored_outputs)
     is_deck = next(iter(built)) is Format.SLIDES
-    heading, lines = find_heading(path, title, lines, in_body=not is_deck)
-    return Page(
+    heading, body = find_heading(path, title, lines, in_body=not is_deck)
+    page = Page(
         path,
         heading,
         front,
         draft=flags.get("draft", False) or any(value.flag() for value in own.all("draft")),
         targets=built,
-        lines=lines,
+        lines=body,
         is_lecture=role == "lectures",
         is_lab=role == "labs",
         public=flags.get("public", False),
@@ -167,6 +164,26 @@ def read_page(root: Path, path: str, settings: Settings) -> Page:
         stored_outputs=stored,
         notices=tuple(found),
     )
+    thaws = settings.stored_outputs and options.get("freeze") and role != "labs" and not stored
+    if not (thaws and (frozen := read_frozen(root, path, lines))):
+        return page
+    heading, body = find_heading(path, frozen.title(title), frozen.lines, in_body=not is_deck)
+    # What is left of its chunks is there to be read.
+    unrun = {kind: replace(t, options=t.options | {"eval": False}) for kind, t in built.items()}
+    as_frozen = replace(
+        page,
+        heading=heading,
+        front=frozen.front_matter(front),
+        targets=unrun,
+        lines=body,
+        stored_outputs=True,
+    )
+    runs = (
+        options["freeze"] == "auto"
+        and frozen.is_python
+        and not has_inline_code([front, title and title.data()])
+    )
+    return replace(page, frozen=as_frozen) if runs else as_frozen
 
 
 def _stem(path: str) -> str:

@@ -242,6 +242,22 @@ def test_a_notebook_keeps_its_outputs_but_not_those_of_hidden_lines(tmp_path):
     assert "run " not in said
 
 
+def test_frozen_python_runs_and_its_old_results_serve_only_if_it_fails(tmp_path):
+    source = "```{python}\nprint(open('n.txt').read())\n```\n"
+    stored = {"hash": hashlib.md5(source.encode()).hexdigest(), "result": {"markdown": "Frozen"}}
+    files = {"a.qmd": source, "_freeze/a/execute-results/html.json": json.dumps(stored)}
+    make_course(tmp_path, files | {"_quarto.yml": MOVED_IN + "execute: {freeze: auto}"})
+    for runs in (1, 0):
+        documents, said = prepared(tmp_path)
+        assert "Frozen" in documents["a.qmd"].text
+        assert "a.qmd:2: FileNotFoundError" in said
+        assert said.count("run ") == runs
+    for value in ("First", "Second"):
+        assert value in prepared(write(tmp_path, {"n.txt": value}))[0]["a.qmd"].text
+    write(tmp_path, {"_quarto.yml": MOVED_IN + "execute: {freeze: true}"})
+    assert "Frozen" in prepared(tmp_path)[0]["a.qmd"].text
+
+
 def test_frozen_results_serve_only_while_they_match_the_page(tmp_path):
     source = "```{r}\nplot(1)\n```\n\n{{< include _more.qmd >}}\n"
     markdown = "![](a_files/figure-html/p.png)\n\nMore.\n\n::: {.solution}\nSecret\n:::\n"
