@@ -83,7 +83,7 @@ def rest(process: subprocess.Popen[bytes]) -> None:
 
 
 def logged(root: Path, pattern: str) -> str:
-    for _ in range(9000):
+    for _ in range(1200):
         if found := re.search(pattern, (root.parent / "log.txt").read_text(errors="replace")):
             return found[0]
         time.sleep(0.1)
@@ -93,7 +93,7 @@ def logged(root: Path, pattern: str) -> str:
 def shown_after(lecture: Lecture, kind: str, tab: Page) -> float:
     start, text = time.perf_counter(), lecture.edit(kind)
     shows = "text => document.querySelector('main, .slides')?.textContent.includes(text)"
-    tab.wait_for_function(shows, arg=text, polling=5, timeout=300_000)
+    tab.wait_for_function(shows, arg=text, polling=5, timeout=60_000)
     return time.perf_counter() - start
 
 
@@ -104,7 +104,7 @@ def previewing(
     with running(command, root) as process, chromium() as browser:
         tab = browser.new_page()
         tab.goto(logged(root, r"http://(127\.0\.0\.1|localhost):\d+/") + address)
-        tab.wait_for_selector("main, .slides", state="attached", timeout=900_000)
+        tab.wait_for_selector("main, .slides", state="attached", timeout=120_000)
         rest(process)
         yield tab, process
 

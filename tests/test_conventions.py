@@ -12,6 +12,8 @@ from coursesite.reading.course import read_course
 from coursesite.reading.markdown import Code, parse, rewrite, walk
 from support import ROOT
 
+pytestmark = pytest.mark.unit
+
 # A part of coursesite may import only those before it.
 LAYERS = [
     *("errors", "cache", "fingerprints", "language", "tools", "reading", "context", "runtime"),

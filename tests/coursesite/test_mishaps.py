@@ -73,13 +73,15 @@ def test_an_interrupt_as_kernels_start_leaves_no_traceback_or_process(tmp_path, 
         assert all(other.status() == psutil.STATUS_ZOMBIE for other in alive)
 
 
-def test_an_unexpected_error_shows_in_the_preview(tmp_path, monkeypatch):
-    monkeypatch.setattr("coursesite.preview.session.begin", lambda _: 1 / 0)
+@pytest.mark.parametrize("stage", ["preview.session.begin", "preparation.read_draft"])
+def test_an_unexpected_error_shows_in_the_preview(tmp_path, monkeypatch, stage):
+    monkeypatch.setattr(f"coursesite.{stage}", lambda *_: 1 / 0)
     make_course(tmp_path, {".course/.keep": ""})
     said = []
     session = Session(build.Request(tmp_path, say=said.append), wake=lambda: None)
     session.follow(set())
-    while not said:
+    deadline = time.monotonic() + 60
+    while not said and time.monotonic() < deadline:
         time.sleep(0.01)
     assert b"ZeroDivisionError" in session.board.read("__state/index.html")
     session.close()

@@ -17,6 +17,8 @@ from coursesite.reading.pages import SUFFIXES
 MISSING, FOLDER, PRESENT = "missing", "folder", "present"
 WHOLE_COURSE = "*"
 """In place of a folder's name: every file of the course but its pages."""
+DATABASE_LOG = "-wal"
+"""Ends the name of the file in which SQLite may hold its latest changes."""
 WRITTEN_BY_HAND = (*SUFFIXES, ".py", ".yml", ".yaml", ".bib", ".scss", ".css", ".lua")
 
 

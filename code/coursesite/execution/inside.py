@@ -9,6 +9,7 @@ import signal
 import sys
 import threading
 import traceback
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -116,6 +117,10 @@ def finish() -> Reply:
     """Closes the files that the page left open, as Python does when it ends."""
     vars(sys.modules["__main__"]).clear()
     gc.collect()
+    if sqlite := sys.modules.get("sqlite3"):
+        for connection in (each for each in gc.get_objects() if type(each) is sqlite.Connection):
+            with suppress(sqlite.Error):
+                connection.close()
     return Reply(None)
 
 

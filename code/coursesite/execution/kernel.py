@@ -122,6 +122,7 @@ class Kernel:
         reply, messages = self._request(step.code, step.places[0])
         if reply["status"] != "ok" and not step.may_fail:
             line, cause = self._ask(f"failure({self._task.page!r})", step.places[0])
+            self._ask("finish()", step.places[0])
             raise CourseError(cause, step.places[min(line, len(step.places)) - 1])
         outputs = outputs_from(messages)
         for output in outputs:

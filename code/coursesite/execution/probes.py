@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from coursesite.execution import compiled
-from coursesite.execution.inputs import Condition
+from coursesite.execution.inputs import DATABASE_LOG, Condition
 from coursesite.execution.journal import Action
 from coursesite.execution.tracking import Tracker, is_library_housekeeping
 
@@ -85,8 +85,8 @@ def _on_event(tracker: Tracker, event: str, arguments: tuple[Any, ...]) -> None:
         if database.startswith("file:"):
             database = unquote(database.removeprefix("file:").partition("?")[0])
         if database not in ("", ":memory:"):
-            for ending in ("", "-wal", "-shm", "-journal"):
-                tracker.file(Action.UPDATE, database + ending)
+            tracker.file(Action.UPDATE, database)
+            tracker.file(Action.GLANCE, database + DATABASE_LOG)
     elif event in _STARTS_PROGRAM or event == "_winapi.CreateProcess":
         _program_starts(tracker)
     elif _uses_network(event, arguments) and not is_library_housekeeping():

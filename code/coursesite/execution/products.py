@@ -11,10 +11,11 @@ from dataclasses import dataclass, replace
 
 from coursesite.cache import Record
 from coursesite.context import Context
-from coursesite.execution.inputs import MISSING, is_outside, state_of
+from coursesite.execution.inputs import DATABASE_LOG, MISSING, is_outside, state_of
 from coursesite.execution.journal import Entry, Journal
 
 _KEY = "products"
+_LOGS = (DATABASE_LOG, "-shm", "-journal", ".wal")
 UNKNOWN = "unknown"
 """The state of a file of which no copy was made in time."""
 
@@ -89,6 +90,9 @@ class Products:
         if state_of(self._root, name) != product.now:
             del self._products[name]
             return False
+        # A killed run may have left a database's log, which would be played onto this content.
+        for ending in _LOGS:
+            (self._root / f"{name}{ending}").unlink(missing_ok=True)
         if state == MISSING:
             (self._root / name).unlink()
         else:

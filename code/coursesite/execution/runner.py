@@ -80,7 +80,7 @@ class Runner:
                 needed = order.needed_by(wanted & likely.keys() | writers)
                 # Until the pages have been gone through, a cycle may be a guess or a memory.
                 if not is_first:
-                    _refuse_cycle(order, needed & self._runs.keys())
+                    _refuse_cycle(order, needed & (self._runs.keys() - self._disturbed.keys()))
                 if not self._pass(needed, order, likely):
                     break
                 is_first = False

@@ -45,7 +45,9 @@ def summed_up(entries: list[Entry], context: Context) -> tuple[Trace, dict[str, 
         if entry.action in (Action.REPLACE, Action.UPDATE):
             first_change.setdefault(name, entry)
         elif entry.action is Action.GLANCE:
-            trace.glances.setdefault(name, entry.state)
+            is_own_log = name.endswith(inputs.DATABASE_LOG)  # Merely opening it may change it.
+            state = inputs.state_of(context.root, name) if is_own_log else entry.state
+            trace.glances.setdefault(name, state)
         elif entry.action is Action.MAKE_FOLDER:
             trace.folders.add(name)
         elif entry.action is Action.SURVEY:

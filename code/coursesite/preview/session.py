@@ -63,7 +63,8 @@ class Session:
         return False
 
     def close(self) -> None:
-        self._stop.set()
+        stop, self._stop = self._stop, Event()
+        stop.set()
         if self._builder:
             self._builder.join()
         self._follower.close()
@@ -82,8 +83,9 @@ class Session:
         return names - set(Products(Context(self._request.root, self._cache, "")).names)
 
     def _rebuild(self, edits: set[str]) -> None:
-        self._stop.set()
-        earlier, self._stop, self._is_idle = self._builder, Event(), Event()
+        earlier, stop = self._builder, self._stop
+        self._stop, self._is_idle = Event(), Event()
+        stop.set()
         self._first = self.board.open_pages
         self._unbuilt |= edits
         request = replace(self._request, stop=self._stop)
@@ -122,7 +124,8 @@ class Session:
     def _report(self, error: str, request: Request) -> None:
         with suppress(Exception):  # The first error is the one to show.
             self._follower.finish_sketches()
-        if not request.stop.is_set():
+        # A failure sets `stop` too, to end the work beside it.
+        if request.stop is self._stop:
             self.board.show_error(error)
             request.say(error)
 

@@ -72,7 +72,8 @@ def test_the_example_from_a_git_url(tmp_path, install, site):
         site.parent / ".course/cache", tmp_path / "copy/.course/cache", ignore=unfinished
     )
     settings = re.sub(rb"id: course-\w+", b"id: causal-inference", copy["_quarto.yml"])
-    assert copy["_quarto.yml"] != settings == tracked["_quarto.yml"]
+    assert copy["_quarto.yml"] != settings
+    assert settings == re.sub(rb"  sources: public.*\n", b"", tracked["_quarto.yml"])
     write(tmp_path / "copy", {"_quarto.yml": settings})
     run(command, "build", cwd=tmp_path / "copy")
     assert b"1.418" in (tmp_path / "copy/_site/lectures/iptw-and-regression.html").read_bytes()

@@ -61,6 +61,17 @@ def test_a_chain_runs_in_its_order_from_a_fresh_clone(tmp_path, name):
     assert build(tmp_path)[1] == []
 
 
+@pytest.mark.parametrize("mode", ["delete", "wal"])
+def test_a_database_that_a_module_holds_open_is_complete_and_put_back(tmp_path, mode):
+    opens = "import sqlite3\ncon = sqlite3.connect('class.db')\n"
+    opens += f"con.execute('pragma journal_mode={mode}')"
+    adds = "from db import con\n" + INSERTS.split("\n", 2)[2]
+    make_course(tmp_path, {"code/db.py": opens, "b.qmd": page(COUNTS)})
+    for edit in ("", "# edited"):
+        assert build(write(tmp_path, {"a.qmd": page(adds + edit)}))[0] == {"b": "1"}
+        assert build(tmp_path)[1] == []
+
+
 def test_a_page_starts_from_the_same_database_on_every_run(tmp_path):
     make_course(tmp_path, {"a.qmd": page(INSERTS + COUNTS)})
     assert build(tmp_path) == ({"a": "1"}, ["a"])

@@ -6,6 +6,8 @@ from coursesite.errors import CourseError
 from coursesite.reading.course import read_course
 from support import SETTINGS, make_course, prepared
 
+pytestmark = pytest.mark.unit
+
 
 def pages(root, files):
     return {page.path: page for page in read_course(make_course(root, files)).pages}
