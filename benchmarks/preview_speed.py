@@ -104,7 +104,12 @@ def previewing(
     with running(command, root) as process, chromium() as browser:
         tab = browser.new_page()
         tab.goto(logged(root, r"http://(127\.0\.0\.1|localhost):\d+/") + address)
-        tab.wait_for_selector("main, .slides", state="attached", timeout=120_000)
+        tab.wait_for_selector(
+            "main, .slides, #course-preview-error", state="attached", timeout=120_000
+        )
+        assert not tab.query_selector("#course-preview-error"), tab.inner_text(
+            "#course-preview-error"
+        )
         rest(process)
         yield tab, process
 

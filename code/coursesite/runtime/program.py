@@ -85,7 +85,8 @@ def gather(
         if path.endswith(".py"):
             search.follow(path, source)
     for name in (source.where.path for path, source in search.files.items() if path not in files):
-        if reason := context.withheld(name):
+        # The others come from installed packages.
+        if (context.root / name).is_file() and (reason := context.withheld(name)):
             raise CourseError(
                 f"This would send students {name}, which is withheld: {reason}", where
             )
