@@ -17,6 +17,7 @@ BENCHMARKS = {
     "build-60": ("build_speed", (60,)),
     "preview": ("preview_speed", ("our lecture",)),
     "preview-60": ("preview_speed", ("60 lectures",)),
+    "preview-long": ("preview_speed", ("long",)),
     "grading": ("grading_speed", ()),
     "scale": ("scale", ()),
 }

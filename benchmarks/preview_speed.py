@@ -131,8 +131,10 @@ def myst_seconds(root: Path, text: str) -> float:
     folder = user_cache() / "benchmarks" / MYST
     if not (program := folder / "node_modules/.bin/myst").exists():
         subprocess.run(["npm", "install", "--silent", "--prefix", str(folder), MYST], check=True)
-    root.mkdir()
-    settings = {"version": 1, "project": {"title": "T"}, "site": {"template": "none"}}
+    # An empty theme, since none is started. MyST would otherwise download one.
+    (root / "theme").mkdir(parents=True)
+    (root / "theme/template.yml").write_text("jtex: v1\n")
+    settings = {"version": 1, "project": {"title": "T"}, "site": {"template": "./theme"}}
     (root / "myst.yml").write_text(json.dumps(settings))
     (root / "index.md").write_text(text, encoding="utf-8")
     lecture = Lecture(root / "index.md")
@@ -198,6 +200,9 @@ CASES: dict[str, tuple[Callable[..., None], str]] = {
 
 
 def run(name: str) -> list[Figure]:
+    if name == "long":
+        with TemporaryDirectory() as folder:
+            return long_session(write_course(Path(folder, "ours"), 1), "lectures/lecture-1.qmd")
     make, stem = CASES[name]
     source, ours = f"{stem}.qmd", [*COURSE, "preview", "--port", "0"]
     # One page in one format, with a kernel that stays: the quickest that Quarto offers.
@@ -207,14 +212,12 @@ def run(name: str) -> list[Figure]:
         make(root, plain=False)
         make(plain, plain=True)
         text = (root / source).read_text("utf-8")
-        mine = timed(ours, root, source, f"{stem}.html", dict.fromkeys(TARGETS, REPEATS))
-        (root / source).write_text(text, encoding="utf-8")
-        slide = timed(ours, root, source, f"{stem}-slides.html", {"prose": REPEATS})["prose"]
-        kinds = dict.fromkeys(("prose", "callout", "chunk"), REPEATS)
-        theirs = timed([*stock, "html"], plain, source, f"{stem}.html", kinds)
         myst = myst_seconds(Path(folder, "myst"), text)
+        kinds = dict.fromkeys(("prose", "callout", "chunk"), REPEATS)
+        mine = timed(ours, root, source, f"{stem}.html", dict.fromkeys(TARGETS, 1) | kinds)
         (root / source).write_text(text, encoding="utf-8")
-        long = long_session(root, source) if name == "our lecture" else []
+        slide = timed(ours, root, source, f"{stem}-slides.html", {"prose": 1})["prose"]
+        theirs = timed([*stock, "html"], plain, source, f"{stem}.html", kinds)
 
     def figure(label: str, seconds: float, kind: str) -> Figure:
         baseline = median(theirs.get(kind, theirs["prose"]))
@@ -229,5 +232,4 @@ def run(name: str) -> list[Figure]:
         figure("chunk, first edit", first, "chunk"),
         figure("chunk, further edits", median(again), "chunk"),
         Figure(f"Preview, {name}, prose", median(mine["prose"]), myst, "MyST's data", target=0.5),
-        *long,
     ]
