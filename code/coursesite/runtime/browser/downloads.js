@@ -74,19 +74,28 @@ function ifPrompt(promise) {
   });
 }
 
+/** In one piece, which spares the worker a turn for each small one. A damaged copy counts as none. */
+async function keptContent(file) {
+  const content = await (await (await store)?.match(urlOf(file.name)))?.arrayBuffer();
+  return content?.byteLength === file.size ? new Uint8Array(content) : null;
+}
+
 /** Gives each piece of a file as it arrives, and fails if they stop coming. */
 async function* pieces(file, turn) {
-  const kept = await ifPrompt(store.then((opened) => opened?.match(urlOf(file.name))));
-  if (!kept) await turn;
+  const kept = await ifPrompt(keptContent(file));
+  if (kept) {
+    count(kept.length);
+    return yield kept;
+  }
+  await turn;
   const stop = new AbortController();
-  let reader;
-  const silence = watchdog(SILENT_SECONDS, () => (kept ? reader.cancel() : stop.abort()));
+  const silence = watchdog(SILENT_SECONDS, () => stop.abort());
   const all = [];
   let received = 0;
   try {
-    const response = kept ?? (await realFetch(urlOf(file.name), { signal: stop.signal }));
+    const response = await realFetch(urlOf(file.name), { signal: stop.signal });
     if (!response.ok) throw lost(file.name);
-    reader = response.body.getReader();
+    const reader = response.body.getReader();
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
       silence.feed();
       all.push(read.value);
@@ -97,12 +106,11 @@ async function* pieces(file, turn) {
     // A network's login page may answer in the file's place.
     if (received !== file.size) throw lost(file.name);
   } catch {
-    if (kept) await ifPrompt((await store).delete(urlOf(file.name)));
     throw lost(file.name);
   } finally {
     silence.stop();
   }
-  if (!kept) keep(file.name, new Blob(all));
+  keep(file.name, new Blob(all));
 }
 
 /** Gives what `read` makes of the file's stream. It is requested once `turn` resolves. */
