@@ -1,6 +1,7 @@
 """What the preview serves, and what it tells each open page."""
 
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from html import escape
@@ -15,7 +16,7 @@ from coursesite.preview.prose import Edit
 from coursesite.tools.bundler import bundle
 from coursesite.tools.server import media_type
 
-# A page in view keeps a request open. One in the background asks every two seconds.
+# A page in view keeps a request open. One in the background asks again and again.
 _HOLD_SECONDS, _OPEN_FOR_SECONDS = 10, 3
 _FRAMES = ("widgets/", "shinylive", "site_libs/")
 _WAITING = (
@@ -55,11 +56,16 @@ class Board:
         self._running: set[str] = set()
         self._error = ""
         self._open_until: dict[str, float] = {}
+        self._held: Counter[str] = Counter()
 
     @property
     def open_pages(self) -> list[str]:
         now = time.monotonic()
-        return [page for page, until in list(self._open_until.items()) if until > now]
+        return [
+            page
+            for page, until in list(self._open_until.items())
+            if until > now or self._held[page]
+        ]
 
     def show(self, files: dict[str, str], only: list[str] | None) -> None:
         """The whole site, or just the pages in `only`. One of those may now be hidden."""
@@ -139,16 +145,16 @@ class Board:
 
     def _next_state(self, page: str, known: str) -> bytes:
         """Waits until it is another than the one that the page knows."""
-        is_new = page not in self.open_pages
-        self._open_until[page] = (
-            time.monotonic() + _OPEN_FOR_SECONDS + (_HOLD_SECONDS if known else 0)
-        )
-        if is_new:
-            self._on_new_reader()
         with self._changed:
+            is_new = page not in self.open_pages
+            self._held[page] += 1
+            self._open_until[page] = time.monotonic() + _OPEN_FOR_SECONDS
+            if is_new:
+                self._on_new_reader()
             self._changed.wait_for(lambda: self._state(page)[0] != known, _HOLD_SECONDS)
+            self._held[page] -= 1
+            self._open_until[page] = time.monotonic() + _OPEN_FOR_SECONDS
             version, state = self._state(page)
-        self._open_until[page] = time.monotonic() + _OPEN_FOR_SECONDS
         return msgspec.json.encode({"version": version, **msgspec.to_builtins(state)})
 
     def _state(self, page: str) -> tuple[str, _State]:

@@ -8,7 +8,7 @@ from threading import Event
 from typing import Any
 
 from coursesite.context import Context
-from coursesite.execution.inputs import Condition, state_of
+from coursesite.execution.inputs import MISSING, Condition, is_outside, state_of
 from coursesite.execution.journal import Action
 from coursesite.execution.kernel import Kernel
 from coursesite.execution.runner import Kernels
@@ -62,7 +62,9 @@ class WaitingKernels(Kernels):
         if (waiting := self._waiting.get(task.page)) and waiting.task.key == ahead.key:
             return
         self.keep_only(set(self._waiting) - {task.page})
-        if trace.writes or {Condition.NETWORK, Condition.PROGRAM} & trace.conditions.keys():
+        # Libraries make temporary files, and remove them.
+        writes = any(state != MISSING or not is_outside(n) for n, state in trace.writes.items())
+        if writes or {Condition.NETWORK, Condition.PROGRAM} & trace.conditions.keys():
             return
         context = replace(context, stop=Event(), say=lambda _: None)
         kernel = self._pool.submit(_run_ahead, ahead, context)

@@ -17,20 +17,32 @@ from coursesite.context import Context
 from coursesite.errors import CourseError, Stopped
 from coursesite.preview.board import Interim
 from coursesite.preview.outline import Cell, Outline
-from coursesite.reading.markdown import Line, Node, Text, apart, joined, raw, to_markdown, walk
+from coursesite.reading.markdown import (
+    Line,
+    Node,
+    Text,
+    apart,
+    generated,
+    joined,
+    raw,
+    to_markdown,
+    walk,
+)
 from coursesite.rendering import stage
 from coursesite.rendering.stage import Job, Project, QuartoFailed
 
 _STARTS_SECTION = re.compile(r"##? ")
 _DIVIDES = re.compile(r"^\s*(##? |(-\s*){3,}$|={3,}\s*$)", re.M)
-# Labels, footnotes, citations, and the definitions of links and of macros.
+# Labels, footnotes, and the definitions of links and of macros.
 _COUNTS = re.compile(
-    r'[{\s]#[a-z]+-|label: "?[a-z]{2,3}-|\[\^|\^\[|@|^ *\[.+\]:|\{=course-(?!chunk)'
+    r'[{\s]#[a-z]+-|label: "?[a-z]{2,3}-|\[\^|\^\[|^ *\[.+\]:|\{=course-(?!chunk)'
     r"|\\[A-Za-z]*(def|command|label|begin|let|Operator)",
     re.M,
 )
+_CITATION = re.compile(r"(?<!\w)@(?!fig-|tbl-|sec-|eq-)[\w:-]+")
 _KEPT = '<div class="course-kept"></div>'
 _TABLE = {"text/html": ["<table><tr><td></td></tr></table>"]}
+_PICTURE = {"image/svg+xml": ['<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>']}
 
 
 def skeleton(new: Outline, built: Outline) -> list[Cell]:
@@ -43,6 +55,8 @@ def skeleton(new: Outline, built: Outline) -> list[Cell]:
             continue
         counted = [node for node in body if _COUNTS.search(_source(node, new))]
         nodes += [heading, raw(_KEPT, "html", heading.where), *counted]
+        if cited := _CITATION.findall(to_markdown(body)):
+            nodes += generated(f"[{'; '.join(cited)}]", heading.where)
         for node in walk(counted):
             if chunk := new.chunk(node):
                 light.chunks[node.source] = _lightened(chunk)  # type: ignore[union-attr]
@@ -77,11 +91,17 @@ def _options(chunk: Cell) -> list[str]:
 
 
 def _lightened(chunk: Cell) -> Cell:
-    outputs = [
-        output | {"data": _TABLE} if "text/html" in output.get("data", {}) else output
-        for output in chunk["outputs"]
-    ]
-    return chunk | {"source": _options(chunk), "outputs": outputs}
+    """With its options, and as many tables and pictures, which are all that count."""
+
+    def empty(output: Cell) -> Cell:
+        if "data" not in output:
+            return output
+        return output | {
+            "data": _TABLE if "text/html" in output["data"] else _PICTURE,
+            "metadata": {},
+        }
+
+    return chunk | {"source": _options(chunk), "outputs": [*map(empty, chunk["outputs"])]}
 
 
 class WaitingQuarto:
