@@ -113,7 +113,7 @@ def test_a_changed_module_or_data_file_is_never_stale(warm):
         assert f"&lt;{k}{data}<" in frame_text(expand_text(source, warm), warm)
 
 
-def test_a_pure_python_package_is_bundled_with_its_licence(warm):
+def test_a_pure_python_package_is_bundled_with_its_licence(warm, scientific_stack):
     body = "from dateutil.easter import easter\nstr(easter(2027))\n## file: requirements.txt\nsix"
     expanded = expand_text(APP % body, replace(warm, runtime=Runtime.BUNDLED))
     assert "2027-03-28" in frame_text(expanded, warm)
