@@ -23,9 +23,12 @@ export function targetOf(hash) {
 }
 
 /** Gives the focus to something that is no control, so that reading and Tab go on from it. */
-export function focusOn(place) {
+export function focusOn(place, frames = 60) {
   if (place.tabIndex < 0) place.tabIndex = -1;
   place.focus({ preventScroll: true });
+  // What has just been unfolded can stay invisible for a moment, and then takes no focus.
+  const isPending = document.activeElement !== place && getComputedStyle(place).visibility === "hidden";
+  if (isPending && frames > 0) requestAnimationFrame(() => focusOn(place, frames - 1));
 }
 
 /** A modal dialog. When it closes, the browser returns the focus to where it was. */

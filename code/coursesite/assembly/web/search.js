@@ -162,7 +162,6 @@ export function offerSearch() {
   if (!typed) return;
   address.searchParams.delete("q");
   history.replaceState(history.state, "", address);
-  // The browser's own jump to the section takes the focus, as late as the next frame.
-  const afterFrame = (then) => requestAnimationFrame(() => setTimeout(then));
-  addEventListener("load", () => afterFrame(() => afterFrame(() => arrive(typed))));
+  // After the browser's own jump to the section.
+  addEventListener("load", () => setTimeout(arrive, 0, typed));
 }
