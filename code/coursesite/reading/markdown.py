@@ -24,9 +24,14 @@ def generated(markdown: str, where: Location) -> list[Node]:
     return parse(Line(text, where) for text in markdown.split("\n"))
 
 
+def fence_for(content: str) -> str:
+    """Longer than any run of backticks in it."""
+    return "`" * max([3, *(len(run) + 1 for run in re.findall("`+", content))])
+
+
 def raw(content: str, format_name: str, where: Location) -> Code:
     """A block that Pandoc passes through to one format. No content can close its fence."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", content))])
+    fence = fence_for(content)
     lines = tuple(Line(text, where) for text in content.split("\n"))
     return Code(Line(f"{fence}{{={format_name}}}", where), lines, Line(fence, where))
 

@@ -11,7 +11,7 @@ from zipfile import BadZipFile, ZipFile
 
 from coursesite.errors import CourseError, Location
 from coursesite.reading.inline import VERBATIM, masked, replaced
-from coursesite.reading.markdown import Line, numbered
+from coursesite.reading.markdown import Line, fence_for, numbered
 
 TAGGED = "cell-tags"
 """The class of a div around a cell. Its other classes are the cell's tags."""
@@ -69,7 +69,7 @@ def _cell_lines(cell: dict[str, Any], where: Location) -> Iterator[Line]:
     opening, closing = [], [""]
     raw_format = _RAW_FORMATS.get(metadata.get("raw_mimetype") or metadata.get("format", ""))
     if kind == "code" or (kind == "raw" and raw_format):
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", source))])
+        fence = fence_for(source)
         info = "{python}" if kind == "code" else f"{{={raw_format}}}"
         opening, closing = [fence + info], [fence, ""]
     if tags := _tags(metadata, source):
