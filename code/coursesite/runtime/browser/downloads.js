@@ -1,48 +1,19 @@
-// The worker's downloads. The runtime's files are named by their content, so the browser keeps them
-// for good: GitHub Pages would send each again after every deploy.
+// The worker's downloads, with their progress.
+
+import { HOME, keep, keptFile, packAtHand } from "./storage.js";
+import { watchdog } from "./watchdog.js";
 
 const realFetch = globalThis.fetch;
 const SILENT_SECONDS = 30;
-const STORAGE_SECONDS = 3;
 const BLOCKING_SECONDS = 180;
-const HOME = new URL(".", import.meta.url).href;
 const urlOf = (name) => new URL(name, HOME).href;
 
 const bytes = { expected: 0, received: 0, reported: 0 };
-/** Kept files that an import may want. It cannot wait, so they are looked up beforehand. */
-const atHand = new Map();
-let store;
 
 const lost = (name) =>
   Object.assign(new Error(`A part of Python (${name}) could not be downloaded. Check your connection.`), {
     lost: urlOf(name),
   });
-
-/** Files of another `release` of this site's runtime are dropped. Without storage, nothing is kept. */
-export function openStore(release) {
-  const open = async () => {
-    const prefix = `course-python ${HOME} `;
-    const opened = await caches.open(prefix + release);
-    const others = (await caches.keys()).filter((name) => name.startsWith(prefix) && name !== prefix + release);
-    others.forEach((name) => caches.delete(name));
-    return opened;
-  };
-  store ??= ifPrompt(open());
-}
-
-export const lookUpKept = () => ifPrompt(gatherKept());
-
-async function gatherKept() {
-  const kept = await store;
-  for (const { url } of (await kept?.keys()) ?? []) {
-    if (url.endsWith(".pack") && !atHand.has(url)) atHand.set(url, await (await kept.match(url))?.blob());
-  }
-}
-
-async function keep(name, content) {
-  if (!urlOf(name).startsWith(HOME)) return;
-  await (await store)?.put(urlOf(name), new Response(content)).catch(() => {});
-}
 
 export function expect(files) {
   if (bytes.received >= bytes.expected) Object.assign(bytes, { expected: 0, received: 0, reported: 0 });
@@ -55,53 +26,36 @@ function count(size) {
   if (progress > bytes.reported + 0.02 || progress === 1) postMessage({ progress: (bytes.reported = progress) });
 }
 
-/** Counts ticks rather than time, so that it does not run while Python keeps the worker busy. */
-function watchdog(seconds, onSilence) {
-  let ticks = 0;
-  const timer = setInterval(() => ++ticks > seconds && onSilence(), 1000);
-  return { feed: () => (ticks = 0), stop: () => clearInterval(timer) };
+/** Gives what `read` makes of the file's response. It is requested once `turn` resolves. */
+export async function download(file, read, { turn, onNearlyDone } = {}) {
+  const url = urlOf(file.name);
+  const kept = await keptFile(url, file.size);
+  if (!kept) return Promise.resolve(turn).then(() => fromNetwork(file, read, onNearlyDone));
+  count(file.size);
+  onNearlyDone?.();
+  const readKept = () => read(new Response(kept));
+  if (!url.endsWith(".wasm")) return readKept();
+  // A browser stores machine code only beside the copy in its own cache, which this takes at any age.
+  return realFetch(url, { cache: "only-if-cached", mode: "same-origin" }).then(read).catch(readKept);
 }
 
-/** Storage only saves time, so nothing waits long for it or fails with it. */
-function ifPrompt(promise) {
-  return new Promise((resolve) => {
-    const silence = watchdog(STORAGE_SECONDS, () => settle(null));
-    function settle(value) {
-      silence.stop();
-      resolve(value);
-    }
-    promise.then(settle, () => settle(null));
-  });
-}
-
-/** In one piece, which spares the worker a turn for each small one. A damaged copy counts as none. */
-async function keptContent(file) {
-  const content = await (await (await store)?.match(urlOf(file.name)))?.arrayBuffer();
-  return content?.byteLength === file.size ? new Uint8Array(content) : null;
-}
-
-/** Gives each piece of a file as it arrives, and fails if they stop coming. */
-async function* pieces(file, turn) {
-  const kept = await ifPrompt(keptContent(file));
-  if (kept) {
-    count(kept.length);
-    return yield kept;
-  }
-  await turn;
+async function fromNetwork(file, read, onNearlyDone) {
   const stop = new AbortController();
   const silence = watchdog(SILENT_SECONDS, () => stop.abort());
-  const all = [];
+  const pieces = [];
   let received = 0;
+  let result;
   try {
     const response = await realFetch(urlOf(file.name), { signal: stop.signal });
     if (!response.ok) throw lost(file.name);
-    const reader = response.body.getReader();
-    for (let read = await reader.read(); !read.done; read = await reader.read()) {
+    const reader = response.clone().body.getReader();
+    result = read(response);
+    result.catch(() => {}); // A broken download is the better explanation.
+    for (let piece; (piece = (await reader.read()).value); ) {
       silence.feed();
-      all.push(read.value);
-      received += read.value.length;
-      count(read.value.length);
-      yield read.value;
+      pieces.push(piece);
+      count(piece.length);
+      if ((received += piece.length) > 0.85 * file.size) onNearlyDone?.();
     }
     // A network's login page may answer in the file's place.
     if (received !== file.size) throw lost(file.name);
@@ -110,28 +64,13 @@ async function* pieces(file, turn) {
   } finally {
     silence.stop();
   }
-  keep(file.name, new Blob(all));
-}
-
-/** Gives what `read` makes of the file's stream. It is requested once `turn` resolves. */
-export async function download(file, read, { turn, onNearlyDone } = {}) {
-  const source = pieces(file, turn);
-  let received = 0;
-  let failure;
-  const stream = new ReadableStream({
-    async pull(controller) {
-      const { done, value } = await source.next().catch((error) => Promise.reject((failure = error)));
-      if (done) return controller.close();
-      controller.enqueue(value);
-      if ((received += value.length) > 0.85 * file.size) onNearlyDone?.();
-    },
-  });
-  return read(stream).catch((error) => Promise.reject(failure ?? (received === file.size ? error : lost(file.name))));
+  keep(urlOf(file.name), pieces);
+  return result;
 }
 
 /** Blocks, because an `import` statement cannot wait. */
 export function downloadNow(name) {
-  const kept = atHand.get(urlOf(name));
+  const kept = packAtHand(urlOf(name));
   if (kept) return new Uint8Array(new FileReaderSync().readAsArrayBuffer(kept));
   const http = new XMLHttpRequest();
   http.open("GET", urlOf(name), false);
@@ -145,6 +84,6 @@ export function downloadNow(name) {
   const content = new Uint8Array(http.response);
   const isGzip = content[0] === 0x1f;
   if (http.status !== 200 || !isGzip) throw lost(name);
-  keep(name, content);
+  keep(urlOf(name), [content]);
   return content;
 }

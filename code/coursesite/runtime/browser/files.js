@@ -3,6 +3,14 @@
 const WRITING = 3;
 const IO_ERROR = 29;
 
+/** Gives each [name, content]. In place of content that is left out, it gives the pack that has it. */
+export function* entriesOf(pack) {
+  let start = pack.indexOf(10) + 1;
+  for (const [name, sizeOrPack] of JSON.parse(new TextDecoder().decode(pack.subarray(0, start)))) {
+    yield [name, typeof sizeOrPack === "string" ? sizeOrPack : pack.subarray(start, (start += sizeOrPack))];
+  }
+}
+
 export class Files {
   /** [path, pack] for each time that a file which was left out at first has been read. */
   opened = [];
@@ -17,16 +25,15 @@ export class Files {
   }
 
   unpack(pack, folder) {
-    let start = pack.indexOf(10) + 1;
     let made;
-    for (const [name, sizeOrPack] of JSON.parse(new TextDecoder().decode(pack.subarray(0, start)))) {
+    for (const [name, content] of entriesOf(pack)) {
       const path = name.startsWith("/") ? name : `${folder}/${name}`;
       const parent = path.slice(0, path.lastIndexOf("/"));
       if (parent !== made) this.#FS.mkdirTree((made = parent));
-      if (typeof sizeOrPack === "string") {
-        this.#standIn(path, sizeOrPack);
+      if (typeof content === "string") {
+        this.#standIn(path, content);
       } else {
-        this.#FS.writeFile(path, pack.subarray(start, (start += sizeOrPack)), { canOwn: true });
+        this.#FS.writeFile(path, content, { canOwn: true });
         this.#absent.delete(path);
       }
     }

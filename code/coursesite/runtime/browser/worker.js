@@ -1,37 +1,46 @@
 // Starts Pyodide from the packs of a launch (see launch.py) and answers the requests of client.js.
 
-import { download, downloadNow, expect, lookUpKept, openStore } from "./downloads.js";
-import { Files } from "./files.js";
+import { download, downloadNow, expect } from "./downloads.js";
+import { entriesOf, Files } from "./files.js";
+import { lookUpPacks, saveWhenQuiet, useStore } from "./storage.js";
 
 /** Pack name -> its download. */
 const requested = new Map();
 const unpacked = new Set();
 /** Top-level module -> the packs of its library. */
 const packsOf = new Map();
+/** Path -> an extension that was compiled ahead of its import. Our edit to the linker looks here. */
+const extensions = new Map();
 let started;
 let files;
 let runtime;
 let wasm;
 
-const gunzipped = async (stream) =>
-  new Uint8Array(await new Response(stream.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer());
+const gunzipped = async ({ body }) =>
+  new Uint8Array(await new Response(body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer());
 
-async function imported(stream) {
-  const script = new Blob([await new Response(stream).arrayBuffer()], { type: "text/javascript" });
+async function imported(response) {
+  const script = new Blob([await response.arrayBuffer()], { type: "text/javascript" });
   return import(URL.createObjectURL(script));
 }
 
-async function compiled(stream) {
-  const response = new Response(stream, { headers: { "content-type": "application/wasm" } });
+async function compiled(response) {
   // In Firefox, once a page is left while it compiles a stream, later pages may never compile.
-  if (navigator.userAgent.includes("Firefox/")) return WebAssembly.compile(await response.arrayBuffer());
-  return WebAssembly.compileStreaming(response);
+  const streams = response.headers.get("content-type") === "application/wasm" && !navigator.userAgent.includes("Firefox/");
+  return streams ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await response.arrayBuffer());
+}
+
+/** On other cores, while Python starts. */
+async function withExtensionsCompiled(pack) {
+  const found = [...entriesOf(pack)].filter(([path, content]) => path.endsWith(".so") && typeof content !== "string");
+  await Promise.all(found.map(async ([path, content]) => extensions.set(path, await WebAssembly.compile(content))));
+  return pack;
 }
 
 function requestPack(file, turn) {
   if (!requested.has(file.name)) {
     expect([file]);
-    requested.set(file.name, download(file, gunzipped, { turn }));
+    requested.set(file.name, download(file, gunzipped, { turn }).then(withExtensionsCompiled));
   }
   return requested.get(file.name);
 }
@@ -96,7 +105,7 @@ async function boot({ engine, libraries: [standard], environment }, onNearlyDone
   });
   const pyodide = await loadPyodide({
     indexURL: new URL(".", import.meta.url).href,
-    createPyodideModule: glue.default,
+    createPyodideModule: (settings) => glue.default(Object.assign(settings, { extensions })),
     lockFileContents: { info: { abi_version: engine.abi }, packages: {} },
     env: { PYTHONHASHSEED: "0", PYTHONPATH: engine.stdlib, MPLBACKEND: "agg", ...environment },
     stdout: console.log,
@@ -120,7 +129,7 @@ async function boot({ engine, libraries: [standard], environment }, onNearlyDone
 }
 
 function start(launch) {
-  openStore(launch.libraries[0].packs[0].name);
+  useStore(launch.libraries[0].packs[0].name);
   // Python starts while the libraries download, so the interpreter gets the line first.
   let python;
   const lineFree = new Promise((resolve) => (python = boot(launch, resolve)));
@@ -136,7 +145,7 @@ async function load(launch, program) {
   const downloads = first.map((part) => Promise.all(part.packs.map((file) => requestPack(file, turn))));
   expect(launch.program ? [launch.program] : []);
   const own = launch.program && download(launch.program, gunzipped, { turn });
-  const kept = started.python.then(lookUpKept);
+  const kept = lookUpPacks(requested);
 
   const install = async () => {
     await started.python;
@@ -166,5 +175,6 @@ globalThis.onmessage = async ({ data }) => {
   } catch (error) {
     postMessage({ id: data.id, fatal: true, lost: error.lost, error: { cause: error.message ?? String(error) } });
   }
+  saveWhenQuiet();
 };
 postMessage({ alive: true });

@@ -8,6 +8,7 @@ from typing import Any
 from course_calls import patch
 from htmltools import HTMLDependency, Tag, tags
 from shiny import App, ui
+from shiny._app import is_uifunc
 from shiny.render import _render, _try_render_plot
 from shiny.ui import _include_helpers
 
@@ -76,6 +77,12 @@ def _described_plot(plot: object, *, alt: str | None, **options: Any) -> Any:
     return _stock_plot(plot, alt=alt, **options)
 
 
+def _with_page_on_request(app: App, ui: Any, *arguments: Any, **options: Any) -> None:
+    """Only the build asks for an app's page, so a visit need not write it."""
+    page = ui if is_uifunc(ui) or isinstance(ui, Path) else lambda _request: ui
+    _stock_app(app, page, *arguments, **options)
+
+
 def assets(app: App) -> dict[str, Any]:
     mounts = {point.strip("/"): path for point, path in app._static_assets.items()}
     dependencies = list(app._registered_dependencies.values())
@@ -99,6 +106,7 @@ def assets(app: App) -> dict[str, Any]:
     return {"dependencies": heads, "files": files}
 
 
+_stock_app = patch(App, "__init__", _with_page_on_request)
 _stock_slider = patch(ui, "input_slider", _slider)
 _stock_paths = patch(HTMLDependency, "source_path_map", _paths)
 _stock_plot = patch(_render, "try_render_matplotlib", _described_plot)
