@@ -109,8 +109,8 @@ def _web_page(
         path = f"{PROGRAMS}/{hashed_name('lab.json', content)}"
         files |= proof.bundle.files | {path: context.cache.put(content)}
         launch = msgspec.json.encode(proof.bundle.launch).decode()
-        client, cells = address_from(page, proof.bundle.client), address_from(page, path)
-        python = Python(addresses["python.js"], client, cells, launch, addresses["editor.js"])
+        worker, cells = address_from(page, proof.bundle.worker), address_from(page, path)
+        python = Python(addresses["python.js"], worker, cells, launch, addresses["editor.js"])
     scripts = Scripts(
         styles=addresses["lab.css"],
         lab=addresses["lab.js"] if python or any(map(is_question, walk(nodes))) else "",

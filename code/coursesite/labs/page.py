@@ -18,7 +18,7 @@ class Python:
     """Addresses from the page, and the runtime's `launch` as JSON."""
 
     script: str
-    client: str
+    worker: str
     cells: str
     launch: str
     editor: str

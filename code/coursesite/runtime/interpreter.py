@@ -23,15 +23,14 @@ from coursesite.tools.bundler import PROGRAMS, bundle, hashed_name
 
 Shape = TypeVar("Shape")
 _SECONDS_TO_START = 120
-_SCRIPTS = (deno.BROWSER / "client.js", deno.BROWSER / "worker.js")
 
 
 @dataclass(frozen=True)
 class Bundle:
     launch: Launch
     """What `Python.load` takes in the page, as JSON."""
-    client: str
-    """The site path of the module that exports `Python`."""
+    worker: str
+    """The site path of the script that `Python` starts."""
     files: dict[str, str]
     """Path from the site's root -> digest in the cache."""
 
@@ -81,7 +80,7 @@ class Interpreter(Caller):
         """What the calls so far used comes with its library. The rest is fetched piece by piece."""
         self.first_use_done()
         used = self.call("course_packing:used", None, dict[str, Used])
-        scripts = bundle(*_SCRIPTS, cache=self.context.cache)
+        scripts = bundle(deno.BROWSER / "worker.js", cache=self.context.cache)
         files = scripts.files | _site_files(self.libraries)
         packer = Packer(self.context.cache, files)
         parts = tuple(self._part(record.data, used, packer) for record in self.libraries)
@@ -92,8 +91,7 @@ class Interpreter(Caller):
         path = f"{PROGRAMS}/{hashed_name('program.pack', content)}"
         files[path] = self.context.cache.put(content)
         launch = _launch(self.libraries, parts, Download(f"../{path}", len(content)))
-        launch = replace(launch, worker=f"../{scripts.paths['worker.js']}")
-        return Bundle(launch, scripts.paths["client.js"], files)
+        return Bundle(launch, scripts.paths["worker.js"], files)
 
     def _part(self, library: Prepared, used: dict[str, Used], packer: Packer) -> Part:
         part = library.part

@@ -43,5 +43,4 @@ class Launch:
     libraries: tuple[Part, ...]
     """The standard library is first."""
     program: Download | None = None
-    worker: str = ""
     environment: dict[str, str] = field(default_factory=dict)

@@ -68,7 +68,7 @@ def build(block: Block, context: Context) -> Record[Widget]:
             with runtime.start(program, context, block.where) as interpreter:
                 picture = draw(interpreter, _TO_ROOT + front.data)
                 bundle = interpreter.bundle()
-            running = Bundled(bundle.launch, bundle.client, _TO_ROOT + front.data)
+            running = Bundled(bundle.launch, bundle.worker, _TO_ROOT + front.data)
             files = bundle.files
         shown = _shown(picture, portable, running, shared, front, context)
         return Record(shown.data, front.files | shared.files | files | shown.files)

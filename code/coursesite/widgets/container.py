@@ -20,7 +20,7 @@ _DEFAULT_EDITOR_HEIGHT = 300
 
 class Bundled(msgspec.Struct, frozen=True, tag="bundled", tag_field="runtime"):
     launch: Launch
-    client: str
+    worker: str
     front: str
     """The address of Shiny's scripts, from the frame."""
 
@@ -76,7 +76,7 @@ def container(widget: Widget, block: Block, name: str, root: str, context: Conte
         "height": height,
         "frame": root + widget.frame,
         "edit": root + widget.edit if widget.edit and "://" not in widget.edit else widget.edit,
-        "client": root + widget.running.client if isinstance(widget.running, Bundled) else "",
+        "worker": root + widget.running.worker if isinstance(widget.running, Bundled) else "",
         "script": root + shared.paths["widget.js"],
         "styles": root + shared.paths["widget.css"],
         "start": shared.widget_start,

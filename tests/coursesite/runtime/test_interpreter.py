@@ -3,9 +3,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from msgspec import to_builtins
 
-from coursesite.cache import write_whole
+from bare_page import write_site
 from coursesite.errors import CourseError, Location
 from coursesite.runtime import Source, gather, start
 from engines import ENGINES
@@ -47,6 +46,8 @@ def test_calls_errors_and_the_parts_that_load_late(context, program):
         for code, cause in [("1 / 0", "ZeroDivisionError"), ("exit(3)", "SystemExit")]:
             with pytest.raises(CourseError, match=f"a.qmd:15: {cause}"):
                 python.call("main:run", code)
+        seeded = "np.random.default_rng(5).random(), 'numpy.random.mtrand' in __import__('sys').modules"
+        assert python.call("main:run", seeded) == [np.random.default_rng(5).random(), False]
         assert python.call("main:rest") == ["slept", np.random.default_rng(5).normal(), True]
         # Between them these load every extension of NumPy, which tests our edits to the linker.
         for code in [
@@ -54,6 +55,7 @@ def test_calls_errors_and_the_parts_that_load_late(context, program):
             "np.fft.ifft(np.fft.fft([1, 2, 3])).real.round(9).tolist()",
             "[np.random.Generator(g(1)).random() for g in (np.random.Philox, np.random.SFC64)]",
             "np.random.RandomState(1).rand()",
+            "[np.random.default_rng(s).random() for s in ([1, 2], np.random.SFC64(3))]",
             "np.polynomial.Polynomial([1, 2])(3.0) + np.ma.array([1, 9], mask=[0, 1]).mean()",
             "np.testing.assert_allclose(np.unique([2, 1, 2]), [1, 2])",
             "__import__('statistics').NormalDist().cdf(0)",
@@ -75,9 +77,7 @@ def test_in_the_browser(context, program, page, serve):
         python.call("main:run", "__import__('fractions').__name__")
         bundle = python.bundle()
     site = context.root / "site"
-    write_whole(site / "index.html", b'<link rel="icon" href="data:,">')
-    for path, blob in bundle.files.items():
-        write_whole(site / path, context.cache.read(blob))
+    given = write_site(bundle, context.cache, site)
     own = gzip.decompress((site / "runtime" / bundle.launch.program.name).read_bytes())
     assert b".pyc" in own
 
@@ -85,13 +85,13 @@ def test_in_the_browser(context, program, page, serve):
     page.context.on("request", lambda request: requested.append(request.url))
     page.goto(serve(site))
     page.evaluate(
-        """async ({ client, launch }) => {
+        """async ({ client, worker, launch }) => {
           const { Python } = await import(`./${client}`);
           const onmessage = (message) => message === "spinning" && python.terminate();
-          window.python = new Python({ onmessage });
+          window.python = new Python(worker, { onmessage });
           window.program = await python.load(launch);
         }""",
-        {"client": bundle.client, "launch": to_builtins(bundle.launch)},
+        given,
     )
 
     def call(function, code=None):
@@ -113,16 +113,15 @@ def test_other_browsers_fetch_on_demand_and_keep_what_they_fetched(context, prog
     with start(program, context, WHERE) as python:
         bundle = python.bundle()
     site = context.root / "site"
-    context.cache.export(bundle.files, site)
-    write_whole(site / "index.html", b'<link rel="icon" href="data:,">')
-    script = """async ({ client, launch }) => {
+    given = write_site(bundle, context.cache, site)
+    script = """async ({ client, worker, launch }) => {
       const { Python } = await import(new URL(client, location.href));
-      const program = await new Python().load(launch);
+      const program = await new Python(worker).load(launch);
       const spectrum = await program.call("main:run", "abs(np.fft.fft([1, 2])).tolist()");
       await new Promise((stored) => setTimeout(stored, 2000));
       return spectrum;
     }"""
-    given, url = {"client": bundle.client, "launch": to_builtins(bundle.launch)}, serve(site)
+    url = serve(site)
     with ENGINES[engine]() as tab:
         for visit in ("first", "second"):
             tab.goto(f"{url}?{visit}")

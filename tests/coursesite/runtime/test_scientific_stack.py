@@ -3,8 +3,8 @@
 import math
 
 import pytest
-from msgspec import to_builtins
 
+from bare_page import write_site
 from coursesite.cache import Cache
 from coursesite.context import Context
 from coursesite.errors import Location
@@ -60,23 +60,22 @@ def served(tmp_path_factory, scientific_stack):
         python.first_use_done()
         python.call("main:t_test")
         bundle = python.bundle()
-    context.cache.export(bundle.files, root / "site")
-    (root / "site/index.html").write_text('<link rel="icon" href="data:,">')
+    given = write_site(bundle, context.cache, root / "site")
     with serving(folder_reader(root / "site")) as url:
-        yield url, bundle
+        yield url, given
 
 
 def opened(page, served):
-    url, bundle = served
+    url, given = served
     page.goto(url)
     page.evaluate(
-        """async ({ client, launch }) => {
+        """async ({ client, worker, launch }) => {
           const { Python } = await import(`./${client}`);
           window.shares = [];
-          const python = new Python({ onprogress: (share) => shares.push(share) });
+          const python = new Python(worker, { onprogress: (share) => shares.push(share) });
           window.program = await python.load(launch);
         }""",
-        {"client": bundle.client, "launch": to_builtins(bundle.launch)},
+        given,
     )
     return lambda name, code=None: page.evaluate("a => program.call(...a)", [f"main:{name}", code])
 

@@ -128,7 +128,7 @@ def test_input_during_loading_is_applied(page, gallery, runtime, live):
     assert live(page).inner_text("#mean") == mean(700, 2)
 
 
-@pytest.mark.parametrize("lost", ["client-*.js", "*.wasm", "numpy-*.pack"])
+@pytest.mark.parametrize("lost", ["worker-*.js", "*.wasm", "numpy-*.pack"])
 @pytest.mark.slow
 def test_a_failed_download_can_be_retried(page, gallery, live, lost):
     page.context.route(f"**/{lost}*", lambda route: route.abort())

@@ -88,7 +88,7 @@ def test_back_brings_the_draw_and_reload_starts_afresh(page, address, live):
 
 
 @pytest.mark.parametrize(
-    "silent", ["widget-*.js", "client-*.js", "worker-*.js", "shiny.js", "widgets/*/index.html"]
+    "silent", ["widget-*.js", "worker-*.js", "shiny.js", "widgets/*/index.html"]
 )
 def test_a_request_that_is_never_answered_gives_a_message(page, address, silent):
     page.clock.install()

@@ -18,6 +18,7 @@ function addContentsButton() {
   if (!contents) return;
   const label = words("Contents");
   const button = element("button", { type: "button", class: "course-contents-button" }, label);
+  button.toggleAttribute("data-above-banner", Boolean(document.querySelector(".course-staff")));
   button.addEventListener("click", () => showContents(contents.cloneNode(true), label));
   document.getElementById("quarto-content").before(button);
 }

@@ -7,6 +7,7 @@ import { Exercise } from "./exercise.js";
 import { copyAnswers } from "./moved.js";
 import { element } from "./output.js";
 import { noteProgress } from "./progress.js";
+import { pythonIsUnderWay } from "./python.js";
 import { elsewhere, saved } from "./questions.js";
 import { downloadWork, loadWork } from "./work.js";
 
@@ -49,6 +50,7 @@ async function startExercises() {
   if (!editor) return;
   const answers = () => Object.fromEntries(exercises.map((each) => [each.id, each.answer]));
   for (const box of all(".lab-given")) new Cell(box, answers);
+  await pythonIsUnderWay();
   const { createEditor } = await import("./editor.js").catch(async (error) => {
     await reloadIfGone(editor.href);
     warn("editor", words("The editor could not be downloaded. Your work is safe: reload the page to try again."));

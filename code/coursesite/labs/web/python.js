@@ -1,14 +1,20 @@
 // The page's one interpreter. It starts as soon as this file arrives, and again after a stop.
 
 import { words } from "../../language/words.js";
+import { Python } from "../../runtime/browser/client.js";
 import { reloadIfGone } from "../../runtime/browser/outdated.js";
 
 const TIME_LIMIT_SECONDS = 60;
+const HEAD_START_MS = 200;
 const settings = document.getElementById("lab-python")?.dataset;
 let current = settings && start();
 let listener;
 let lastInLine = Promise.resolve();
 let inLine = 0;
+
+/** A worker needs a few turns of the page's thread to start, so long work there should wait. */
+export const pythonIsUnderWay = () =>
+  Promise.race([current.alive, new Promise((resolve) => setTimeout(resolve, HEAD_START_MS))]);
 
 export async function download(address) {
   const response = await fetch(address).catch(() => null);
@@ -19,16 +25,14 @@ export async function download(address) {
 
 function start() {
   const session = { ready: false, share: 0 };
-  async function load() {
-    const { Python } = await import(new URL(settings.client, document.baseURI)).catch(async () => {
-      await download(settings.client);
-      // A browser does not ask again for a module that has failed.
-      return import(new URL(`${settings.client}?${Date.now()}`, document.baseURI));
-    });
-    session.python = new Python({
+  session.alive = new Promise((onalive) => {
+    session.python = new Python(settings.worker, {
+      onalive,
       onprogress: (share) => listener?.onprogress((session.share = share)),
       onmessage: (piece) => listener?.onoutput(piece),
     });
+  });
+  async function load() {
     const launch = JSON.parse(settings.launch);
     const [program, cells] = await Promise.all([session.python.load(launch), download(settings.cells)]);
     await program.call("labkit.page:load", cells);
@@ -37,10 +41,7 @@ function start() {
   }
   session.program = load();
   // Nobody may be waiting yet. The next Run tries again, and reports a second failure.
-  session.program.catch((error) => {
-    session.failed = true;
-    session.python?.terminate(error);
-  });
+  session.program.catch((error) => session.python.terminate(error));
   return session;
 }
 
@@ -55,7 +56,7 @@ const aborted = (signal) =>
 
 async function runNow(request, cell, signal) {
   signal.throwIfAborted();
-  if (current.failed || current.python?.ended) current = start();
+  if (current.python.ended) current = start();
   const tooLong = words("Stopped after {seconds} seconds. Is there an endless loop? Your code is still here.", {
     seconds: TIME_LIMIT_SECONDS,
   });

@@ -1,6 +1,6 @@
-// Runs Python in a worker. `launch` comes from the build (`Bundle.launch`).
+// Runs Python in a worker. Its address and `launch` come from the build (`Bundle`).
 //
-//   const python = new Python({ onprogress, onmessage });
+//   const python = new Python(address, { onprogress, onmessage });
 //   const program = await python.load(launch);
 //   await program.call("module:function", value);
 //   python.terminate();
@@ -20,13 +20,13 @@ export class Python {
   #count = 0;
   #ended;
 
-  constructor(handlers = {}) {
+  constructor(address, handlers = {}) {
     this.#handlers = handlers;
+    this.#worker = this.#start(new URL(address, document.baseURI));
   }
 
   /** Several programs may be loaded. They share the interpreter and its libraries. */
   async load(launch) {
-    if (!this.#ended) this.#worker ??= this.#start(launch.worker);
     const program = ++this.#count;
     await this.#ask({ launch, program });
     return {
@@ -38,7 +38,7 @@ export class Python {
   /** Stops Python at once, whatever it is doing. Calls under way are rejected. */
   terminate(reason = new Error(words("Python was stopped."))) {
     this.#ended ??= reason;
-    this.#worker?.terminate();
+    this.#worker.terminate();
     for (const { reject } of this.#pending.values()) reject(reason);
     this.#pending.clear();
   }
@@ -47,8 +47,7 @@ export class Python {
     return Boolean(this.#ended);
   }
 
-  #start(name) {
-    const url = new URL(name, import.meta.url);
+  #start(url) {
     const worker = new Worker(url, { type: "module" });
     const silence = setTimeout(() => this.#lose(url), SILENT_MS);
     worker.onmessage = ({ data }) => {
@@ -73,7 +72,8 @@ export class Python {
   }
 
   #receive({ id, value, error, fatal, message, progress, lost, alive }) {
-    if (this.#ended || alive) return;
+    if (this.#ended) return;
+    if (alive) return this.#handlers.onalive?.();
     // An import that fails to download is an error of its call, and Python goes on.
     if (lost) return fatal ? this.#lose(lost) : reloadIfGone(lost);
     if (progress !== undefined) return this.#handlers.onprogress?.(progress);

@@ -1,6 +1,6 @@
 // Gives a frame the page's colours and font, and the height of its content.
 
-import { LONGEST_WAIT_FOR_SIZE_MS } from "./waiting.js";
+import { LONGEST_WAIT_FOR_SIZE_MS, reveal } from "./waiting.js";
 
 /** The 16 px of a frame must be 18 px of the screen, for the back of a lecture room. */
 const LEGIBLE = 18 / 16;
@@ -69,7 +69,7 @@ export function setHeight(widget, iframe, height) {
     transform: scale === 1 ? "" : `scale(${scale})`,
   });
   iframe.parentElement.style.height = `${shown * scale}px`;
-  delete widget.dataset.unsized;
+  reveal(widget);
 }
 
 export function followHeight(widget, iframe, frame, signal) {

@@ -1,39 +1,22 @@
 // Runs a widget on the bundled runtime. The widgets of a page share one interpreter.
 
 import { words } from "../../language/words.js";
-import { reloadIfGone } from "../../runtime/browser/outdated.js";
+import { Python } from "../../runtime/browser/client.js";
 import { restoreAfterStart } from "./settings.js";
-import { PATIENCE_MS } from "./waiting.js";
 
 const sessions = new Map();
 const interpreters = [];
-let client;
-let attempts = 0;
 let sessionCount = 0;
 
 export const pythonError = (cause, inOutput = false) =>
   Object.assign(new Error(words("The app stopped. {cause}", { cause })), { inApp: true, inOutput, final: true });
 
-async function importClient(address) {
-  // A browser remembers that a module failed to load, so each new try needs a new address.
-  const url = new URL(address + (attempts++ ? `?try=${attempts}` : ""), location.href);
-  const tooLate = new Promise((_, reject) => setTimeout(reject, PATIENCE_MS));
-  try {
-    return await Promise.race([import(url), tooLate]);
-  } catch {
-    await reloadIfGone(address);
-    client = null;
-    throw new Error(words("Python could not be downloaded. Check your connection."));
-  }
-}
-
 /** Apps that need different versions of a package cannot share. */
-async function pythonFor({ libraries }, address) {
-  const { Python } = await (client ??= importClient(address));
+function pythonFor({ libraries }, worker) {
   const fits = ({ python, versions }) =>
     !python.ended && libraries.every(({ name, version }) => (versions[name] ?? version) === version);
   if (!interpreters.some(fits)) {
-    const python = new Python({
+    const python = new Python(worker, {
       onprogress: (share) => sessions.forEach((session) => session.progress(share)),
       onmessage: (message) => sessions.get(message.session)?.receive(message),
     });
@@ -44,7 +27,7 @@ async function pythonFor({ libraries }, address) {
   return python;
 }
 
-export async function runBundled(widget, { root, client, launch, front }, signal) {
+export async function runBundled(widget, { root, worker, launch, front }, signal) {
   const session = `${widget.id}-${++sessionCount}`;
   const broken = new Set();
   let socket = null;
@@ -62,7 +45,7 @@ export async function runBundled(widget, { root, client, launch, front }, signal
   sessions.set(session, { receive, progress: (share) => widget.progress(share) });
   signal.addEventListener("abort", () => sessions.delete(session));
 
-  const program = await (await pythonFor(launch, root + client)).load(launch);
+  const program = await pythonFor(launch, root + worker).load(launch);
   const call = (name, value) =>
     program.call(`course_shiny:${name}`, value).catch((error) => {
       throw error.frames ? pythonError(error.message) : error;

@@ -2,7 +2,7 @@
 
 import { words } from "../../language/words.js";
 import { reloadIfGone } from "../../runtime/browser/outdated.js";
-import { PATIENCE_MS, hideUntilSized } from "./waiting.js";
+import { PATIENCE_MS, hideUntilSized, reveal } from "./waiting.js";
 
 const widget = document.currentScript.parentElement;
 const script = document.currentScript.previousElementSibling;
@@ -12,7 +12,7 @@ async function giveUp() {
   if (isRunning()) return;
   await reloadIfGone(script.src);
   if (isRunning()) return;
-  delete widget.dataset.unsized;
+  reveal(widget);
   widget.dataset.widgetState = "failed";
   widget.querySelector(".course-widget-status").textContent = words(
     "The controls could not be downloaded. Check your connection.",

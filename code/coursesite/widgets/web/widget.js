@@ -8,7 +8,7 @@ import { inLink, linkWith } from "./link.js";
 import { clicksIn, readSettings, replayClicks, same, setControls } from "./settings.js";
 import { runShinylive } from "./shinylive.js";
 import { keepOnLeaving, keptFromLastVisit } from "./visit.js";
-import { PATIENCE_MS } from "./waiting.js";
+import { PATIENCE_MS, reveal } from "./waiting.js";
 
 class CourseWidget extends HTMLElement {
   /** Resolves when the picture's controls work. */
@@ -137,7 +137,7 @@ class CourseWidget extends HTMLElement {
   /** After an error in one output, the others still follow the controls. */
   fail(error) {
     this.#failure = error;
-    delete this.dataset.unsized;
+    reveal(this);
     delete this.dataset.downloading;
     if (!error.inOutput) this.#root?.removeAttribute("data-live");
     if (error.inApp && !error.inOutput) this.#root?.setAttribute("data-stale", "");
