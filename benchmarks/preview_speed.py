@@ -7,7 +7,6 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -16,7 +15,8 @@ from urllib.request import urlopen
 import psutil
 from playwright.sync_api import Page
 
-from benchmarks.courses import COURSE, HERE, running, write_course
+from benchmarks.courses import COURSE, HERE, running, seconds, write_course
+from benchmarks.edited_lecture import Lecture
 from benchmarks.figures import Figure
 from coursesite.commands.new import new_course
 from coursesite.tools.browser import chromium
@@ -24,45 +24,9 @@ from coursesite.tools.quarto import find_quarto, user_cache
 
 MYST = "mystmd@1.8.3"
 REPEATS, MANY = 3, 500
-# Put in the middle of the lecture. Each edit replaces one number by a new one.
-SECTION = """\
-## Section 1{heading}
-
-A sentence with 2{prose}, and $x = 3{formula}$.
-
-- An item, 4{list}
-
-{callout}
-
-```{{python}}
-print(5{chunk} + 1)
-```
-
-"""
-CALLOUT = "::: {{.callout-tip}}\n## Tip 6{0}\n| a | b |\n|---|---|\n| 1 | 2 |\n:::"
-LEADS = {"heading": 1, "prose": 2, "formula": 3, "list": 4, "chunk": 5, "callout": 6}
-TARGETS = {"prose": 15, "heading": 15, "list": 15, "formula": 15, "callout": 5, "chunk": 3}
-_numbers = count(7_000_000, 10)
-
-
-class Lecture:
-    def __init__(self, path: Path) -> None:
-        self._path, self._values = path, dict.fromkeys(LEADS, 0)
-        text = path.read_text("utf-8")
-        starts = [match.start() for match in re.finditer(r"(?m)^## ", text)]
-        middle = starts[len(starts) // 2]
-        self._before, self._after = text[:middle], text[middle:]
-        self._callouts: list[str] = []
-        self.edit("prose")
-
-    def edit(self, kind: str) -> str:
-        """Gives the text by which the change shows."""
-        self._values[kind] = number = next(_numbers)
-        if kind == "callout":
-            self._callouts.append(CALLOUT.format(number))
-        section = SECTION.format(**self._values | {"callout": "\n\n".join(self._callouts)})
-        self._path.write_text(self._before + section + self._after, encoding="utf-8")
-        return f"{LEADS[kind]}{number + 1 if kind == 'chunk' else number}"
+# In this order, so that the chunk's first edit is the first of all.
+TARGETS = {"chunk": 3, "prose": 15, "heading": 15, "list": 15, "formula": 15, "callout": 5}
+TARGETS |= {"title": 5, "option": 5, "_quarto.yml": 5, "bibliography": 5}
 
 
 def cpu_seconds(process: subprocess.Popen[bytes]) -> float:
@@ -117,7 +81,7 @@ def previewing(
 def timed(
     command: list[str], root: Path, source: str, address: str, kinds: dict[str, int]
 ) -> dict[str, list[float]]:
-    lecture, times = Lecture(root / source), {kind: list[float]() for kind in kinds}
+    lecture, times = Lecture(root, source), {kind: list[float]() for kind in kinds}
     with previewing(command, root, address) as (tab, process):
         for kind, repeats in kinds.items():
             for _ in range(repeats):
@@ -137,7 +101,7 @@ def myst_seconds(root: Path, text: str) -> float:
     settings = {"version": 1, "project": {"title": "T"}, "site": {"template": "./theme"}}
     (root / "myst.yml").write_text(json.dumps(settings))
     (root / "index.md").write_text(text, encoding="utf-8")
-    lecture = Lecture(root / "index.md")
+    lecture = Lecture(root, "index.md")
 
     def one_edit() -> float:
         rest(process)
@@ -159,7 +123,7 @@ def long_session(root: Path, source: str) -> list[Figure]:
         top = psutil.Process(process.pid)
         return sum(each.memory_info().rss for each in [top, *top.children(True)]) / 1e6
 
-    lecture = Lecture(root / source)
+    lecture = Lecture(root, source)
     address = source.replace(".qmd", ".html")
     with previewing([*COURSE, "preview", "--port", "0"], root, address) as (tab, process):
         early, late = megabytes_after(20), megabytes_after(MANY)
@@ -191,6 +155,9 @@ def own_course(root: Path, *, plain: bool) -> None:
 
 def many_lectures(root: Path, *, plain: bool) -> None:
     write_course(root, 60, plain=plain)
+    # Quarto's preview would first run every page that has no output yet.
+    first = [find_quarto().executable, "render", "--no-execute", "--to", "html"]
+    seconds(first if plain else [*COURSE, "build"], root)
 
 
 CASES: dict[str, tuple[Callable[..., None], str]] = {
@@ -213,16 +180,20 @@ def run(name: str) -> list[Figure]:
         make(plain, plain=True)
         text = (root / source).read_text("utf-8")
         myst = myst_seconds(Path(folder, "myst"), text)
-        kinds = dict.fromkeys(("prose", "callout", "chunk"), REPEATS)
-        mine = timed(ours, root, source, f"{stem}.html", dict.fromkeys(TARGETS, 1) | kinds)
+        kinds = dict.fromkeys(TARGETS, REPEATS)
+        if not (root / "references.bib").exists():
+            del kinds["bibliography"]
+        mine = timed(ours, root, source, f"{stem}.html", kinds)
         (root / source).write_text(text, encoding="utf-8")
-        slide = timed(ours, root, source, f"{stem}-slides.html", {"prose": 1})["prose"]
+        slide = timed(ours, root, source, f"{stem}-slides.html", {"prose": REPEATS})["prose"]
+        # It renders the whole page whatever changed, so prose stands for the other kinds.
+        kinds = dict.fromkeys(("prose", "chunk"), REPEATS)
         theirs = timed([*stock, "html"], plain, source, f"{stem}.html", kinds)
 
-    def figure(label: str, seconds: float, kind: str) -> Figure:
+    def figure(label: str, taken: float, kind: str) -> Figure:
         baseline = median(theirs.get(kind, theirs["prose"]))
         return Figure(
-            f"Preview, {name}, {label}", seconds, baseline, "quarto preview", target=TARGETS[kind]
+            f"Preview, {name}, {label}", taken, baseline, "quarto preview", target=TARGETS[kind]
         )
 
     first, *again = mine.pop("chunk")

@@ -70,6 +70,7 @@ class Kernel:
         self.steps: list[Step] = []
         """Those that it has run."""
         self.results: list[Any] = []
+        self.seconds: list[float] = []
         self._folder = TemporaryDirectory(prefix="course-kernel-", ignore_cleanup_errors=True)
         self.journal = Journal(Path(self._folder.name))
         self._client: Any = BlockingKernelClient()
@@ -88,7 +89,9 @@ class Kernel:
         """Goes on through these steps, and after each gives the results so far."""
         self._context = context
         for step in steps[len(self.steps) :]:
+            began = time.monotonic()
             self.results.append(self._run(step))
+            self.seconds.append(time.monotonic() - began)
             self.steps.append(step)
             yield self.results
 

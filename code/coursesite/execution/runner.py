@@ -201,7 +201,7 @@ class Runner:
                         task.page, began, time.monotonic(), trace.touched, set(changed)
                     )
         with self._lock:
-            self._runs[task.page] = Run(trace, outcome)
+            self._runs[task.page] = Run(replace(trace, seconds=kernel.seconds), outcome)
             self._save(task)
             self._note_collisions(activity)
             judge.look_again()

@@ -25,6 +25,8 @@ class Trace:
     surveys: dict[str, dict[str, str]] = field(default_factory=dict)
     variables: dict[str, str] = field(default_factory=dict)
     conditions: dict[Condition, str] = field(default_factory=dict)
+    seconds: list[float] = field(default_factory=list)
+    """What each step took."""
 
     @property
     def touched(self) -> set[str]:

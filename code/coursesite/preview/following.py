@@ -1,7 +1,9 @@
 """Shows an edit in the open pages ahead of their build. Whatever fails here, the build reports."""
 
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from threading import Event
 from typing import Any
 
@@ -10,15 +12,18 @@ from coursesite.drafts import Draft
 from coursesite.errors import CourseError
 from coursesite.execution.task import Task
 from coursesite.preparation import Prepared
-from coursesite.preview.board import Board
+from coursesite.preview.board import Board, Interim
 from coursesite.preview.kernels import WaitingKernels, shared_steps
 from coursesite.preview.open_page import OpenPage
-from coursesite.preview.sketch import WaitingQuarto
+from coursesite.preview.resident import ResidentQuarto
+from coursesite.preview.sketch import sketched
 from coursesite.rendering.document import Document
 from coursesite.rendering.maths import Typesetter
+from coursesite.rendering.renderer import Renderer
+from coursesite.rendering.stage import Rendered
 from coursesite.visibility.audience import Edition
 
-# Each holds a Quarto and a kernel.
+# Each holds a few kernels.
 MAX_FOLLOWED = 3
 
 
@@ -27,7 +32,7 @@ class Follower:
         self.kernels = WaitingKernels(self._on_progress)
         self._board, self._typesetter = board, Typesetter()
         self._pages: dict[str, OpenPage] = {}
-        self._quartos: dict[str, WaitingQuarto] = {}
+        self._quarto = ResidentQuarto()
         self._awaiting_results: dict[str, Draft] = {}
         self._shown: dict[str, str] = {}
         self._edited_step: dict[str, int] = {}
@@ -49,12 +54,21 @@ class Follower:
                 if draft := page.read_again():
                     self._follow(page, draft)
 
-    def sketch_what_is_left(self, documents: list[Document]) -> None:
-        """The results of a changed module or file, or of the chunks after an edited one."""
-        for page in self._pages.values():
-            for document in (d for d in documents if page.output in d.page.outputs.values()):
-                if document.key != self._shown.get(page.output, page.document.key):
-                    self._start_sketch(page, document)
+    def sketch_what_is_left(self, prepared: Prepared, edition: Edition, context: Context) -> None:
+        """New settings, or the results of a module, a file or the chunks after an edited one."""
+        renderer = Renderer(edition, prepared.configuration, prepared.sources, context)
+        documents = {out: d for d in prepared.documents for out in d.page.outputs.values()}
+        for output, page in self._pages.items():
+            document = documents.get(output)
+            if not document or document.key == self._shown.get(output):
+                continue
+            if context.cache.load((job := page.job(document, renderer)).key, Rendered):
+                continue  # The page has been built like this before.
+            if not page.has_settings_of(document, renderer):
+                whole = partial(sketched, job, renderer.project, self._quarto, context)
+                self._start(page, document, whole)
+            elif document.key != page.document.key:
+                self._start_sketch(page, document)
         self.finish_sketches()
 
     def finish_sketches(self) -> None:
@@ -71,24 +85,20 @@ class Follower:
             output: OpenPage(output, files[output], prepared, edition, context)
             for output in outputs
         }
-        for output in self._quartos.keys() - self._pages.keys():
-            self._quartos.pop(output).close()
         self.kernels.keep_only({page.draft.page.path for page in self._pages.values()})
-        for output, page in self._pages.items():
-            self._quartos[output] = page.start_quarto(page.document, self._quartos.get(output))
+        for page in self._pages.values():
+            self._sketcher.submit(self._warm_up, page)
             task = page.draft.task
             if task.steps and (trace := prepared.runner.traces.get(task.page)):
-                # Before any edit, a page's first chunk is the best guess: it holds the imports.
-                self.kernels.get_ready(task, self._edited_step.get(task.page, 1), trace, context)
+                self.kernels.get_ready(task, self._edited_step.get(task.page, 0), trace, context)
             if "$" in page.document.text:
                 self._typesetter.html("x", display=False)
 
     def close(self) -> None:
         self._sketcher.shutdown()
-        self.kernels.keep_only(set())
+        self._quarto.close()
+        self.kernels.close()
         self._typesetter.close()
-        for quarto in self._quartos.values():
-            quarto.close()
 
     def _follow(self, page: OpenPage, draft: Draft) -> None:
         if not page.has_code_of(draft.task):
@@ -117,17 +127,20 @@ class Follower:
                         self._start_sketch(page, document)
 
     def _start_sketch(self, page: OpenPage, document: Document) -> None:
+        self._start(page, document, partial(page.sketch, document, self._quarto, self._stop))
+
+    def _start(
+        self, page: OpenPage, document: Document, make: Callable[[], Interim | None]
+    ) -> None:
+        def show(stop: Event) -> None:
+            if not stop.is_set() and (interim := make()) and not stop.is_set():
+                self._board.show_interim(page.output, interim)
+
         self._shown[page.output] = document.key
         if "listing" not in document.front:
-            self._sketches.append(self._sketcher.submit(self._sketch, page, document, self._stop))
+            self._sketches.append(self._sketcher.submit(show, self._stop))
 
-    def _sketch(self, page: OpenPage, document: Document, stop: Event) -> None:
-        if stop.is_set():
-            return
-        quarto = page.start_quarto(document, self._quartos.pop(page.output, None))
-        try:
-            if (interim := page.sketch(document, quarto, stop)) and not stop.is_set():
-                self._board.show_interim(page.output, interim)
-        finally:
-            quarto.close()
-            self._quartos[page.output] = page.start_quarto(document, None)
+    def _warm_up(self, page: OpenPage) -> None:
+        """Quarto's first page takes it twice as long as the next."""
+        if not self._quarto.is_ready:
+            page.sketch(page.document, self._quarto, self._stop)

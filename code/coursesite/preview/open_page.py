@@ -12,7 +12,8 @@ from coursesite.preparation import Prepared
 from coursesite.preview.board import Interim
 from coursesite.preview.outline import Outline
 from coursesite.preview.prose import BuiltPage
-from coursesite.preview.sketch import WaitingQuarto, skeleton
+from coursesite.preview.resident import ResidentQuarto
+from coursesite.preview.sketch import skeleton, sketched
 from coursesite.reading.pages import read_page
 from coursesite.rendering.document import Document
 from coursesite.rendering.maths import Typesetter
@@ -81,24 +82,17 @@ class OpenPage:
         edits = self._built.edits(Outline.of(document), typeset)
         return None if edits is None else Interim(edits)
 
-    def start_quarto(self, document: Document, waiting: WaitingQuarto | None) -> WaitingQuarto:
-        """The one that waits if it will do, and else a new one."""
-        job = self._job(replace(document, cells=[]))
-        if waiting and waiting.key == job.key:
-            return waiting
-        if waiting:
-            waiting.close()
-        return WaitingQuarto(job, self._renderer.project, self._context)
+    def sketch(self, document: Document, quarto: ResidentQuarto, stop: Event) -> Interim | None:
+        """Of the sections that differ from the built page's."""
+        job = self.job(document, self._renderer)
+        cells = skeleton(Outline.of(document), self._outline)
+        job = replace(job, document=replace(job.document, cells=cells))
+        return sketched(job, self._renderer.project, quarto, replace(self._context, stop=stop))
 
-    def sketch(self, document: Document, quarto: WaitingQuarto, stop: Event) -> Interim | None:
-        interim = quarto.render(skeleton(Outline.of(document), self._outline), stop)
-        if interim is None:
-            return None
-        # Quarto was started before the page named these.
-        root, cache = self._context.root, self._context.cache
-        named = set(self._job(document).sources) - set(self._job(self.document).sources)
-        new = {path: cache.put_file(root / path) for path in named & self._sources.usable}
-        return replace(interim, files=interim.files | new)
+    def has_settings_of(self, document: Document, renderer: Renderer) -> bool:
+        """Whether all that Quarto reads besides the text is as it was."""
+        old = self.job(replace(self.document, cells=[]), self._renderer)
+        return old.key == self.job(replace(document, cells=[]), renderer).key
 
-    def _job(self, document: Document) -> Job:
-        return next(job for job in self._renderer.jobs(document, []) if job.output == self.output)
+    def job(self, document: Document, renderer: Renderer) -> Job:
+        return next(job for job in renderer.jobs(document, []) if job.output == self.output)

@@ -154,7 +154,7 @@ class Session:
     def _make(self, edition: Edition, context: Context, only: list[str] | None) -> None:
         pages, problems = pages_for(only, edition), Problems()
         prepared = prepare(edition, pages, context, problems, self._follower.kernels)
-        self._follower.sketch_what_is_left(prepared.documents)
+        self._follower.sketch_what_is_left(prepared, edition, context)
         files = render_site(prepared, edition, context, problems, only)
         with self._showing:
             context.check_stop()

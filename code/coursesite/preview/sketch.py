@@ -4,19 +4,14 @@ The others shrink to a heading, a marker and whatever takes a number, so that fi
 and notes are numbered as in the whole. The browser puts the built sections in their place.
 """
 
-import json
 import re
-import socket
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import replace
-from threading import Event
 
 from coursesite.context import Context
 from coursesite.errors import CourseError, Stopped
 from coursesite.preview.board import Interim
 from coursesite.preview.outline import Cell, Outline
+from coursesite.preview.resident import ResidentQuarto
 from coursesite.reading.markdown import (
     Line,
     Node,
@@ -104,53 +99,20 @@ def _lightened(chunk: Cell) -> Cell:
     return chunk | {"source": _options(chunk), "outputs": [*map(empty, chunk["outputs"])]}
 
 
-class WaitingQuarto:
-    """Quarto, started on a page and held in our engine until it is sent the cells.
-
-    `job` is for the page without cells, so its key stands for all else that Quarto has read.
-    """
-
-    def __init__(self, job: Job, project: Project, context: Context) -> None:
-        self.key, self._output = job.key, job.output
-        self._context = replace(context, stop=Event())
-        self._listener = socket.create_server(("127.0.0.1", 0))
-        self._listener.settimeout(0.05)
-        port = self._listener.getsockname()[1]
-        gate = {"cell_type": "markdown", "metadata": {"course-port": port}, "source": []}
-        held = replace(job, document=replace(job.document, cells=[gate]))
-        pool = ThreadPoolExecutor(1)
-        self._rendering: Future = pool.submit(stage.render, [held], project, self._context)
-        pool.shutdown(wait=False)
-
-    def render(self, cells: list[Cell], stop: Event) -> Interim | None:
-        """None if it fails. The build that follows will say why."""
-        with suppress(OSError, QuartoFailed, CourseError, Stopped):
-            self._send(cells, stop)
-            while not stop.is_set():
-                with suppress(TimeoutError):
-                    [record] = self._rendering.result(0.02)
-                    return self._as_interim(record.files)
+def sketched(
+    job: Job, project: Project, quarto: ResidentQuarto, context: Context
+) -> Interim | None:
+    """None if it fails. The build that follows will say why."""
+    try:
+        [record] = stage.render([job], project, context, quarto.run)
+    except (OSError, QuartoFailed, CourseError, Stopped):
         return None
-
-    def close(self) -> None:
-        self._context.stop.set()
-        self._listener.close()  # At which a Quarto that waits gives up.
-        self._rendering.exception()
-
-    def _send(self, cells: list[Cell], stop: Event) -> None:
-        while not (stop.is_set() or self._rendering.done()):
-            with suppress(TimeoutError), self._listener.accept()[0] as connection:
-                connection.sendall(json.dumps(cells).encode())
-                return
-
-    def _as_interim(self, made: dict[str, str]) -> Interim:
-        """Its figures get addresses of their own, as the built page may use theirs for others."""
-        cache, files = self._context.cache, {}
-        html = cache.read(made[self._output]).decode()
-        for path, blob in made.items():
-            folder, found, name = path.partition("_files/")
-            if found:
-                html = html.replace(f"{found}{name}", f"{found}{blob}/{name}")
-                path = f"{folder}{found}{blob}/{name}"
-            files[path] = blob
-        return Interim(sketch=cache.put(html.encode()), files=files)
+    # Its figures get addresses of their own, as the built page may use theirs for others.
+    html, files = context.cache.read(record.files[job.output]).decode(), {}
+    for path, blob in record.files.items():
+        folder, found, name = path.partition("_files/")
+        if found:
+            html = html.replace(f"{found}{name}", f"{found}{blob}/{name}")
+            path = f"{folder}{found}{blob}/{name}"
+        files[path] = blob
+    return Interim(sketch=context.cache.put(html.encode()), files=files)

@@ -8,7 +8,7 @@ import os
 import posixpath
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -33,6 +33,9 @@ from coursesite.tools.quarto import find_quarto
 # Plug-ins load their own files by computed names.
 _PLUG_IN = re.compile(r"site_libs/(quarto-contrib|revealjs/plugin)/[^/]+/")
 _WARNING = re.compile(r"COURSE WARNING (.*)")
+
+Run = Callable[[Path, list[str], dict[str, str], Context], str]
+"""Has Quarto render a folder, or these files in it, with these variables. Gives its log."""
 
 
 class QuartoFailed(Exception):
@@ -80,7 +83,21 @@ class Project:
     """A digest of all that a theme could import."""
 
 
-def render(jobs: list[Job], project: Project, context: Context) -> list[Record[Rendered]]:
+def _run_quarto(
+    folder: Path, arguments: list[str], variables: dict[str, str], context: Context
+) -> str:
+    finished = find_quarto().run(
+        "render", *arguments, folder=folder, variables=variables, stop=context.stop
+    )
+    log = finished.log.replace(f"{folder}/", "")
+    if finished.code:
+        raise QuartoFailed(log)
+    return log
+
+
+def render(
+    jobs: list[Job], project: Project, context: Context, run: Run = _run_quarto
+) -> list[Record[Rendered]]:
     with TemporaryDirectory(prefix="course-stage-", ignore_cleanup_errors=True) as name:
         # Deep enough that ../refs.bib has a place too.
         depth = max((path.count("../") for job in jobs for path in job.sources), default=0)
@@ -96,7 +113,7 @@ def render(jobs: list[Job], project: Project, context: Context) -> list[Record[R
             browser_for_diagrams(printed) as browser,
         ):
             profiles = {"QUARTO_PROFILE": ",".join(project.settings.profiles)}
-            log = _run_quarto(folder, named, themes | browser | profiles, context)
+            log = run(folder, named, themes | browser | profiles, context)
         sources = {path for job in jobs for path in job.sources}
         add_linked_files(folder / "_site", (job.output for job in jobs), folder, sources)
         return _collect(folder, jobs, log, context)
@@ -130,18 +147,6 @@ def _set_up(folder: Path, jobs: list[Job], context: Context) -> list[str]:
 def _input(page: Page) -> str:
     """With its own suffix, for listings' patterns and for links to the repository."""
     return page.stem + posixpath.splitext(page.path)[1].lower()
-
-
-def _run_quarto(
-    folder: Path, arguments: list[str], variables: dict[str, str], context: Context
-) -> str:
-    finished = find_quarto().run(
-        "render", *arguments, folder=folder, variables=variables, stop=context.stop
-    )
-    log = finished.log.replace(f"{folder}/", "")
-    if finished.code:
-        raise QuartoFailed(log)
-    return log
 
 
 def _collect(folder: Path, jobs: list[Job], log: str, context: Context) -> list[Record[Rendered]]:

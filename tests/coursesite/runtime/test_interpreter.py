@@ -46,8 +46,9 @@ def test_calls_errors_and_the_parts_that_load_late(context, program):
         for code, cause in [("1 / 0", "ZeroDivisionError"), ("exit(3)", "SystemExit")]:
             with pytest.raises(CourseError, match=f"a.qmd:15: {cause}"):
                 python.call("main:run", code)
-        seeded = "np.random.default_rng(5).random(), 'numpy.random.mtrand' in __import__('sys').modules"
-        assert python.call("main:run", seeded) == [np.random.default_rng(5).random(), False]
+        seeded = "np.random.default_rng(5).random()"
+        assert python.call("main:run", seeded) == eval(seeded)
+        assert "numpy.random.mtrand" not in python.call("main:run", "[*__import__('sys').modules]")
         assert python.call("main:rest") == ["slept", np.random.default_rng(5).normal(), True]
         # Between them these load every extension of NumPy, which tests our edits to the linker.
         for code in [

@@ -21,11 +21,13 @@ export function edited(built, edits) {
 }
 
 export function withSketch(built, sketch) {
+  const markers = [...sketch.querySelectorAll(".course-kept")];
+  if (markers.length === 0) return sketch;
   const page = built.cloneNode(true);
   // Formulas of both draw their letters from these.
   const glyphs = (from) => [...from.querySelectorAll("svg[style*='none']:has(> defs)")];
   const shared = [...glyphs(page), ...glyphs(sketch)].map((svg) => svg.cloneNode(true));
-  for (const marker of [...sketch.querySelectorAll(".course-kept")].reverse()) {
+  for (const marker of markers.reverse()) {
     const section = marker.parentElement;
     const kept = built.getElementById(section.id)?.cloneNode(true);
     if (!kept || marker.previousElementSibling !== section.querySelector("h1, h2")) return null;

@@ -23,12 +23,6 @@ function useKeptStylesheets(session) {
   }
 }
 
-// The preview starts Quarto before an edit, and sends the page when it is saved.
-async function cellsFromPreview(port) {
-  const connection = await Deno.connect({ hostname: "127.0.0.1", port });
-  return new Response(connection.readable).json();
-}
-
 // Quarto asks Google for a brand's fonts for every PDF, and fails without a connection.
 function doWithoutWebFonts() {
   const ask = globalThis.fetch;
@@ -106,8 +100,6 @@ function launch(project) {
     const notebook = prepared(project, target.source);
     if (!notebook) throw new Error(`${target.source} is not a page of the student site.`);
     useKeptStylesheets(options.project?.temp?.baseDir);
-    const port = notebook.cells[1]?.metadata["course-port"];
-    if (port) notebook.cells = [notebook.cells[0], ...(await cellsFromPreview(port))];
     if (format.pandoc.to === "typst") notebook.cells = notebook.cells.map(withUnfoldedCode);
     const assets = quarto.jupyter.assets(target.input, format.pandoc.to);
     const result = await quarto.jupyter.toMarkdown(notebook, {

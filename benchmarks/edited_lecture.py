@@ -1,0 +1,58 @@
+"""A lecture that is edited in each of the ways that the preview is timed on."""
+
+import re
+from itertools import count
+from pathlib import Path
+
+# Put in the middle of the lecture. Each edit replaces one number by a new one.
+SECTION = """\
+## Section 1{heading}
+
+A sentence with 2{prose}, and $x = 3{formula}$.
+
+- An item, 4{list}
+
+{callout}
+
+```{{python}}
+print(5{chunk} + 1)
+```
+
+"""
+CALLOUT = "::: {{.callout-tip}}\n## Tip 6{0}\n| a | b |\n|---|---|\n| 1 | 2 |\n:::"
+LEADS = {"heading": 1, "prose": 2, "formula": 3, "list": 4, "chunk": 5, "callout": 6}
+LEADS |= {"title": 7, "option": 8}
+# Kind -> a file, a pattern for a place in it, and what goes there.
+ELSEWHERE = {
+    "_quarto.yml": ("_quarto.yml", r"\A(author: \d+\n)?", "author: {}\n"),
+    "bibliography": ("references.bib", r"(?s)(@\w+\{austin2015,.*?\btitle *= *\{)", r"\g<1>{} "),
+}
+_numbers = count(7_000_000, 10)
+
+
+class Lecture:
+    def __init__(self, root: Path, source: str) -> None:
+        self._root, self._path, self._values = root, root / source, dict.fromkeys(LEADS, 0)
+        text = self._path.read_text("utf-8")
+        starts = [match.start() for match in re.finditer(r"(?m)^## ", text)]
+        middle = starts[len(starts) // 2]
+        self._before, self._after = text[:middle], text[middle:]
+        self._callouts: list[str] = []
+        self.edit("prose")
+
+    def edit(self, kind: str) -> str:
+        """Gives the text by which the change shows."""
+        number = next(_numbers)
+        if kind in ELSEWHERE:
+            name, place, text = ELSEWHERE[kind]
+            old = (self._root / name).read_text("utf-8")
+            (self._root / name).write_text(re.sub(place, text.format(number), old), "utf-8")
+            return str(number)
+        self._values[kind] = number
+        if kind == "callout":
+            self._callouts.append(CALLOUT.format(number))
+        front = r"\g<0> 7{title}\ndoi: '8{option}'".format(**self._values)
+        section = SECTION.format(**self._values | {"callout": "\n\n".join(self._callouts)})
+        before = re.sub(r"(?m)^title: .*", front, self._before, count=1)
+        self._path.write_text(before + section + self._after, encoding="utf-8")
+        return f"{LEADS[kind]}{number + 1 if kind == 'chunk' else number}"
