@@ -85,3 +85,10 @@ def test_python_is_parsed_by_one_thread_at_a_time():
 
     parsing = [path.name for path in (ROOT / "code/coursesite").rglob("*.py") if parses(path)]
     assert parsing == ["python_source.py"]
+
+
+def test_no_style_has_the_whole_page_styled_again_at_every_keystroke():
+    of_any_element = re.compile(r"(\b(body|html)(:not\()?|[\s,]):has\(")
+    sheets = [*(ROOT / "code").rglob("*.css"), *(ROOT / "code").rglob("*.scss")]
+    assert sheets
+    assert not [path.name for path in sheets if of_any_element.search(path.read_text("utf-8"))]

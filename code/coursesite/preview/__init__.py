@@ -3,7 +3,7 @@
 An edit reaches a page in up to three steps, each replacing the one before:
 
 1. `prose` sends changed paragraphs through Pandoc alone.
-2. `sketch` has a resident Quarto render just the changed sections, or all after a new setting.
+2. `sketch` has a resident Quarto render just the changed sections and the page's frame.
 3. `session` builds the page as `course build` does, and then the rest of the site.
 """
 

@@ -1,9 +1,7 @@
 """Shows an edit in the open pages ahead of their build. Whatever fails here, the build reports."""
 
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from threading import Event
 from typing import Any
 
@@ -12,11 +10,10 @@ from coursesite.drafts import Draft
 from coursesite.errors import CourseError
 from coursesite.execution.task import Task
 from coursesite.preparation import Prepared
-from coursesite.preview.board import Board, Interim
+from coursesite.preview.board import Board
 from coursesite.preview.kernels import WaitingKernels, shared_steps
 from coursesite.preview.open_page import OpenPage
 from coursesite.preview.resident import ResidentQuarto
-from coursesite.preview.sketch import sketched
 from coursesite.rendering.document import Document
 from coursesite.rendering.maths import Typesetter
 from coursesite.rendering.renderer import Renderer
@@ -62,14 +59,12 @@ class Follower:
             document = documents.get(output)
             if not document or document.key == self._shown.get(output):
                 continue
-            if context.cache.load((job := page.job(document, renderer)).key, Rendered):
+            if context.cache.load(page.job(document, renderer).key, Rendered):
                 continue  # The page has been built like this before.
             if not page.has_settings_of(document, renderer):
-                whole = partial(sketched, job, renderer.project, self._quarto, context)
-                self._start(page, document, whole)
+                self._start_sketch(page, document, renderer)
             elif document.key != page.document.key:
                 self._start_sketch(page, document)
-        self.finish_sketches()
 
     def finish_sketches(self) -> None:
         while self._sketches:
@@ -126,14 +121,12 @@ class Follower:
                         del self._awaiting_results[output]
                         self._start_sketch(page, document)
 
-    def _start_sketch(self, page: OpenPage, document: Document) -> None:
-        self._start(page, document, partial(page.sketch, document, self._quarto, self._stop))
-
-    def _start(
-        self, page: OpenPage, document: Document, make: Callable[[], Interim | None]
+    def _start_sketch(
+        self, page: OpenPage, document: Document, renderer: Renderer | None = None
     ) -> None:
         def show(stop: Event) -> None:
-            if not stop.is_set() and (interim := make()) and not stop.is_set():
+            interim = not stop.is_set() and page.sketch(document, self._quarto, stop, renderer)
+            if interim and not stop.is_set():
                 self._board.show_interim(page.output, interim)
 
         self._shown[page.output] = document.key
@@ -143,4 +136,4 @@ class Follower:
     def _warm_up(self, page: OpenPage) -> None:
         """Quarto's first page takes it twice as long as the next."""
         if not self._quarto.is_ready:
-            page.sketch(page.document, self._quarto, self._stop)
+            page.sketch(page.document, self._quarto, self._stop, None)

@@ -11,7 +11,14 @@ from typing import Any
 import psutil
 
 from coursesite.context import Context
-from coursesite.execution.inputs import MISSING, Condition, is_outside, members_of, state_of
+from coursesite.execution.inputs import (
+    MISSING,
+    Condition,
+    is_outside,
+    members_of,
+    state_of,
+    state_of_condition,
+)
 from coursesite.execution.journal import Action, Entry
 from coursesite.execution.kernel import Kernel
 from coursesite.execution.runner import Kernels
@@ -20,7 +27,7 @@ from coursesite.execution.task import Task, what_runs
 from coursesite.execution.trace import Trace
 
 _WRITING = (Action.REPLACE, Action.UPDATE, Action.MAKE_FOLDER)
-_UNREPEATABLE = {Condition.NETWORK, Condition.PROGRAM, Condition.DATE}
+_REACHING_OUT = {Condition.NETWORK, Condition.PROGRAM}
 # How kernels are spread along a page. Each costs the time to get there, and its memory.
 _STRETCHES, _SHORTEST_STRETCH_SECONDS, _FURTHEST_SECONDS = 4, 0.25, 30
 _SPARE_BYTES = 2e9
@@ -31,10 +38,23 @@ class _Waiting:
         """`task` is cut off where it is to wait."""
         self.task, self._context = task, replace(context, stop=Event(), say=lambda _: None)
         self.steps_done = -1
+        self._day = state_of_condition(Condition.DATE, context)
         self.kernel: Future[Kernel] = pool.submit(self._run_ahead)
 
     def leads_to(self, task: Task) -> bool:
         return self.task.key == _first_steps(task, len(self.task.steps)).key
+
+    def is_current(self) -> bool:
+        """Whether a run that began now would find what this one found."""
+        root = self._context.root
+
+        def holds(entry: Entry) -> bool:
+            if entry.action is Action.SURVEY:
+                return members_of(root, entry.name) == entry.members
+            return not entry.state or state_of(root, entry.name) == entry.state
+
+        is_same_day = self._day == state_of_condition(Condition.DATE, self._context)
+        return is_same_day and all(map(holds, self.kernel.result().journal.entries()))
 
     def give_up(self) -> None:
         self._context.stop.set()
@@ -124,7 +144,7 @@ class WaitingKernels(Kernels):
         self._keep(task.page, lambda each: each is best or each.kernel.done())
         while not wait([best.kernel], timeout=0.01).done:
             context.check_stop()
-        if not best.kernel.exception() and _is_current(best.kernel.result(), context):
+        if not best.kernel.exception() and best.is_current():
             self._waiting[task.page].remove(best)
             return best.kernel.result()
         self._keep(task.page, lambda each: len(each.task.steps) < len(best.task.steps))
@@ -154,16 +174,7 @@ def _first_steps(task: Task, count: int) -> Task:
 
 
 def _is_harmless(trace: Trace) -> bool:
-    """Nobody asked for these runs, so they must change nothing, and be as good later."""
+    """Nobody asked for these runs, so they must change nothing outside their kernels."""
     # Libraries make temporary files, and remove them.
     writes = any(state != MISSING or not is_outside(n) for n, state in trace.writes.items())
-    return not writes and _UNREPEATABLE.isdisjoint(trace.conditions)
-
-
-def _is_current(kernel: Kernel, context: Context) -> bool:
-    def holds(entry: Entry) -> bool:
-        if entry.action is Action.SURVEY:
-            return members_of(context.root, entry.name) == entry.members
-        return not entry.state or state_of(context.root, entry.name) == entry.state
-
-    return all(map(holds, kernel.journal.entries()))
+    return not writes and _REACHING_OUT.isdisjoint(trace.conditions)

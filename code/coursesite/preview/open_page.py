@@ -22,6 +22,9 @@ from coursesite.rendering.stage import Job
 from coursesite.visibility.audience import Edition
 from coursesite.visibility.links import Links
 
+# Characters. Such a page takes Quarto little longer than an empty one.
+_SHORT_PAGE = 20_000
+
 
 class OpenPage:
     def __init__(
@@ -82,12 +85,17 @@ class OpenPage:
         edits = self._built.edits(Outline.of(document), typeset)
         return None if edits is None else Interim(edits)
 
-    def sketch(self, document: Document, quarto: ResidentQuarto, stop: Event) -> Interim | None:
-        """Of the sections that differ from the built page's."""
-        job = self.job(document, self._renderer)
-        cells = skeleton(Outline.of(document), self._outline)
-        job = replace(job, document=replace(job.document, cells=cells))
-        return sketched(job, self._renderer.project, quarto, replace(self._context, stop=stop))
+    def sketch(
+        self, document: Document, quarto: ResidentQuarto, stop: Event, renderer: Renderer | None
+    ) -> Interim | None:
+        """`renderer` is given after a change of settings, which may alter any section."""
+        is_whole = renderer and len(document.text) < _SHORT_PAGE
+        renderer = renderer or self._renderer
+        job = self.job(document, renderer)
+        if not is_whole:
+            cells = skeleton(Outline.of(document), self._outline)
+            job = replace(job, document=replace(job.document, cells=cells))
+        return sketched(job, renderer.project, quarto, replace(self._context, stop=stop))
 
     def has_settings_of(self, document: Document, renderer: Renderer) -> bool:
         """Whether all that Quarto reads besides the text is as it was."""

@@ -45,7 +45,7 @@ def skeleton(new: Outline, built: Outline) -> list[Cell]:
     first, *sections = _sections(new.nodes)
     nodes, light = first, Outline([], dict(new.chunks))
     for heading, *body in sections:
-        if to_markdown([heading, *body]) not in unchanged or _divides(body):
+        if to_markdown([heading, *body]) not in unchanged or _must_stay(body):
             nodes += [heading, *body]
             continue
         counted = [node for node in body if _COUNTS.search(_source(node, new))]
@@ -71,9 +71,11 @@ def _sections(nodes: list[Node]) -> Iterator[list[Node]]:
     yield heading + joined(parts)
 
 
-def _divides(nodes: list[Node]) -> bool:
-    """Whether it holds the start of another section or slide."""
-    return any(isinstance(node, Text) and _DIVIDES.search(node.source) for node in walk(nodes))
+def _must_stay(nodes: list[Node]) -> bool:
+    """Whether it holds the list of references, or the start of another section or slide."""
+    return "#refs" in to_markdown(nodes) or any(
+        isinstance(node, Text) and _DIVIDES.search(node.source) for node in walk(nodes)
+    )
 
 
 def _source(node: Node, outline: Outline) -> str:

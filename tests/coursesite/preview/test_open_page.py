@@ -36,6 +36,43 @@ First `{{python}} n`, as in @tbl-sizes, with $a + b$.
 
 Far below.
 """
+LAB = """\
+---
+title: Sums
+---
+
+Start here.
+
+## Try
+
+```{shinylive-python}
+from shiny.express import input, render, ui
+ui.input_slider("n", "Number", 0, 10, 3)
+draws = []
+@render.text
+def said():
+    draws.append(input.n())
+    return f"{input.n()} after {len(draws)} draws"
+```
+
+## Write
+
+Add them.
+
+::: {.exercise #sum check="x"}
+### One and one
+
+```{python}
+x = ...
+```
+
+::: {.solution}
+```{python}
+x = 2
+```
+:::
+:::
+"""
 WATCH = """() => {
   window.seen = [];
   new MutationObserver(() => seen.push(document.body.textContent))
@@ -100,6 +137,60 @@ def test_the_page_is_patched_and_keeps_what_the_reader_did(tmp_path, page, previ
     assert server.stop() == []
     assert "Traceback" not in server.log
     assert not (tmp_path / "_site").exists()
+
+
+def test_settings_the_bibliography_and_the_schedule_are_patched_in(tmp_path, page, preview):
+    files = {
+        "_quarto.yml": "course: {title: Old name}\nbibliography: refs.bib\n",
+        "refs.bib": "@book{a, title={First}, author={Lee, A.}, year=2001}",
+        "schedule.yml": "timezone: UTC\nmeetings:\n  - {date: 2027-02-02, title: Opening}\n",
+        # Too long to be sketched whole.
+        "index.qmd": f"---\ntitle: Home\n---\n\n## A\n\nSee @a.\n\n{'Words. ' * 4000}",
+    }
+    server = preview(make_course(tmp_path, files))
+    page.goto(server.url)
+    server.settle()
+    expect(page.locator("main")).to_contain_text("Opening", **LONG)
+    page.evaluate("window.notReloaded = true")
+    for name, old, new, place in [
+        ("_quarto.yml", "Old name", "New name", ".navbar"),
+        ("refs.bib", "First", "Second", "#refs"),
+        ("schedule.yml", "Opening", "Welcome", "main"),
+        ("index.qmd", "title: Home", "author: Staff", "#title-block-header"),
+    ]:
+        start = server.save(name, files[name].replace(old, new))
+        expect(page.locator(place)).to_contain_text(new.split(": ")[-1], **LONG)
+        expect(page.locator("main")).to_contain_text("See Lee (2001).")
+        server.settle(start)
+    assert page.evaluate("window.notReloaded")
+
+
+def test_a_labs_typing_and_a_running_widget_stay(tmp_path, page, preview):
+    server = preview(make_course(tmp_path, {"labs/a.qmd": LAB}))
+    server.settle()
+    page.goto(server.url + "labs/a.html")
+    expect(page.locator("course-widget")).to_have_attribute("data-widget-state", "live", **LONG)
+    frame, editor = page.frame_locator("course-widget iframe"), page.locator(".cm-content")
+    frame.locator("#n").fill("7")
+    expect(frame.locator("#said")).to_have_text("7 after 2 draws")
+    editor.fill("x = 1 +")
+
+    source = LAB
+    for old, new, text in [
+        ("Start here.", "Begin here.", "Begin here."),
+        ("Add them.", "::: {.callout-tip}\nUse a plus.\n:::", "Use a plus."),
+        ("title: Sums", "title: Totals", "Totals"),
+    ]:
+        start = server.save("labs/a.qmd", source := source.replace(old, new))
+        expect(page.locator("main")).to_contain_text(text, **LONG)
+        server.settle(start)
+    page.wait_for_timeout(500)
+    page.keyboard.type(" 1")
+    expect(editor).to_have_text("x = 1 + 1")
+    frame.locator("#n").fill("8")
+    expect(frame.locator("#said")).to_have_text("8 after 3 draws")
+    page.get_by_role("button", name="Check").click()
+    expect(page.locator(".lab-exercise")).to_have_attribute("data-state", "passed", **LONG)
 
 
 def test_a_deck_stays_on_its_slide_or_goes_to_the_change(tmp_path, page, preview):

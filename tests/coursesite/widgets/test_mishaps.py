@@ -1,16 +1,23 @@
 """Slow and lost downloads, damaged links, Back, and a deploy under an open page."""
 
+import re
 import shutil
 
 import pytest
 from benchmarks.plain_site import expand_text, write_page
 from playwright.sync_api import expect
 
+from coursesite.tools.server import folder_reader, serving
 from support import write
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=30_000)
 DIMMED = "0.35"
+PYTHON = re.compile(r"runtime/(pyodide-|.*\.pack$)")
+UNTIL_STORED = """async (count) => {
+  const stored = async ([name]) => (name ? (await (await caches.open(name)).keys()).length : 0);
+  while ((await caches.keys().then(stored)) < count) await new Promise((go) => setTimeout(go, 50));
+}"""
 APP = """```{shinylive-python}
 #| label: w
 from shiny.express import input, render, ui
@@ -123,25 +130,32 @@ def test_a_lost_widget_script_gives_a_message(page, address, live):
     assert live(page).inner_text("#said").startswith("one 3")
 
 
-def test_a_deploy_reloads_the_page_keeps_the_settings_and_sends_no_python_again(
-    page, warm, serve, live
-):
-    site = warm.root / "site"
+def test_a_deploy_reloads_the_page_keeps_the_settings_and_sends_no_python_again(page, warm, live):
+    site, sent = warm.root / "site", []
     first, second = (expand_text(APP.replace("VERSION", v), warm) for v in ("one", "two"))
-    address = serve(site) + write_page(first, warm, site)
-    page.goto(address)
-    live(page)
+    path = write_page(first, warm, site)
+    with serving(lambda name: sent.append(name) or folder_reader(site)(name)) as url:
+        page.goto(url + path)
+        live(page)
+        page.evaluate(UNTIL_STORED, len([name for name in sent if PYTHON.match(name)]))
 
-    requested = []
-    page.context.on("request", lambda request: requested.append(request.url))
-    hold(page, "**/program-*")
-    page.reload()
-    inside(page).locator("#n.shiny-bound-input").fill("7")
-    shutil.rmtree(site)
-    write_page(second, warm, site)
-    page.context.unroute("**/program-*")
-    expect(inside(page).locator("#said")).to_have_text("two 7 5 b l False x 0")
-    assert not [url for url in requested if "/runtime/" in url and url.endswith((".pack", ".wasm"))]
+        sent.clear()
+        hold(page, "**/program-*")
+        page.reload()
+        inside(page).locator("#n.shiny-bound-input").fill("7")
+        shutil.rmtree(site)
+        write_page(second, warm, site)
+        page.context.unroute("**/program-*")
+        expect(inside(page).locator("#said")).to_have_text("two 7 5 b l False x 0")
+    assert not [name for name in sent if PYTHON.match(name)]
+
+
+def test_a_phone_has_room_to_say_that_python_is_loading(page, address):
+    hold(page, "**/*.wasm")
+    page.set_viewport_size({"width": 340, "height": 700})
+    page.goto(address)
+    expect(page.get_by_role("status")).to_have_text("Loading Python…")
+    assert page.get_by_role("status").evaluate("text => text.scrollWidth <= text.clientWidth")
 
 
 def test_a_link_shows_the_controls_below_the_header(page, gallery, address, live):

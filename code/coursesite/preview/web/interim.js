@@ -1,6 +1,8 @@
 // The page to show until its build is done, made from the last built one.
 const CONTENT = ".slides, main";
-const SKETCHED = ["title", CONTENT, "#TOC"];
+const FRAME = ["#quarto-header", "#quarto-sidebar", "#TOC", "nav.page-navigation", "body > footer"];
+const THEME = ["link#quarto-bootstrap", "link#quarto-text-highlighting-styles", "link[href*='/dist/theme/']"];
+const SKETCHED = ["title", CONTENT, ...FRAME, ...THEME];
 const SUBSECTIONS = ":scope > section.level2";
 
 export function edited(built, edits) {
@@ -21,13 +23,11 @@ export function edited(built, edits) {
 }
 
 export function withSketch(built, sketch) {
-  const markers = [...sketch.querySelectorAll(".course-kept")];
-  if (markers.length === 0) return sketch;
   const page = built.cloneNode(true);
   // Formulas of both draw their letters from these.
   const glyphs = (from) => [...from.querySelectorAll("svg[style*='none']:has(> defs)")];
   const shared = [...glyphs(page), ...glyphs(sketch)].map((svg) => svg.cloneNode(true));
-  for (const marker of markers.reverse()) {
+  for (const marker of [...sketch.querySelectorAll(".course-kept")].reverse()) {
     const section = marker.parentElement;
     const kept = built.getElementById(section.id)?.cloneNode(true);
     if (!kept || marker.previousElementSibling !== section.querySelector("h1, h2")) return null;
@@ -36,8 +36,8 @@ export function withSketch(built, sketch) {
     section.replaceWith(kept);
   }
   for (const selector of SKETCHED) {
-    const part = sketch.querySelector(selector);
-    if (part) page.querySelector(selector)?.replaceWith(part);
+    const [olds, news] = [page, sketch].map((each) => each.querySelectorAll(selector));
+    if (olds.length === news.length) olds.forEach((old, index) => old.replaceWith(news[index]));
   }
   page.querySelector(CONTENT)?.after(...shared);
   return page;
