@@ -135,6 +135,16 @@ def firefox():
 
 @contextmanager
 def webkit():
+    with ExitStack() as stack:
+        try:
+            tab = stack.enter_context(_webkit())
+        except TimeoutError:  # Now and then its driver never finds the browser that it started.
+            tab = stack.enter_context(_webkit())
+        yield tab
+
+
+@contextmanager
+def _webkit():
     _need({"WebKitWebDriver": "webkit2gtk-driver", "Xvfb": "xvfb"})
     with ExitStack() as stack:
         home, port = stack.enter_context(TemporaryDirectory()), _free_port()
@@ -148,8 +158,8 @@ def webkit():
         stack.enter_context(_quietly(command, HOME=home, DISPLAY=display, NO_AT_BRIDGE="1"))
         _connect(port).close()
 
-        def request(method, path, values):
-            connection = HTTPConnection("127.0.0.1", port, timeout=2 * SECONDS)
+        def request(method, path, values, seconds=2 * SECONDS):
+            connection = HTTPConnection("127.0.0.1", port, timeout=seconds)
             connection.request(method, path, json.dumps(values) if method == "POST" else None)
             response = connection.getresponse()
             value = json.load(response)["value"]
@@ -164,9 +174,8 @@ def webkit():
         address = proxy.removeprefix("http://")
         blocked = {"httpProxy": address, "sslProxy": address, "noProxy": ["127.0.0.1"]}
         wanted = _CAPABILITIES | {"proxy": {"proxyType": "manual", **blocked}}
-        session = request("POST", "/session", {"capabilities": {"alwaysMatch": wanted}})[
-            "sessionId"
-        ]
+        opened = request("POST", "/session", {"capabilities": {"alwaysMatch": wanted}}, seconds=45)
+        session = opened["sessionId"]
         yield Tab(send)
 
 

@@ -5,6 +5,7 @@ It remembers things from page to page, so what it writes is never kept as a buil
 
 import json
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -15,11 +16,12 @@ import psutil
 
 from coursesite.context import Context
 from coursesite.rendering.stage import QuartoFailed
-from coursesite.tools.processes import started
+from coursesite.tools.processes import kill_tree, started
 from coursesite.tools.quarto import find_quarto, user_cache
 
 # Its memory grows with each.
 _MOST_RENDERS = 30
+_SECONDS_TO_GIVE_UP = 2
 _DRIVER = Path(__file__).with_name("resident.js")
 _REPORT = b"course-quarto "
 
@@ -50,9 +52,13 @@ class ResidentQuarto:
         process.stdin.flush()
         with ThreadPoolExecutor(1) as pool:
             outcome = pool.submit(_outcome, process)
-            while not wait([outcome], timeout=0.02).done:
-                if context.stop.is_set():
-                    _end_helpers(process)
+            while not (wait([outcome], timeout=0.02).done or context.stop.is_set()):
+                pass
+            deadline = time.monotonic() + _SECONDS_TO_GIVE_UP
+            while not outcome.done():
+                _end_pandoc(process)
+                if not wait([outcome], timeout=0.02).done and time.monotonic() > deadline:
+                    kill_tree(process.pid)
         context.check_stop()
         if outcome.result() != b"done":
             raise QuartoFailed
@@ -73,7 +79,7 @@ class ResidentQuarto:
         variables |= {"DENO_DIR": str(user_cache() / "deno"), "TMPDIR": folder, "TMP": folder}
         streams = {"stdin": PIPE, "stdout": PIPE, "stderr": DEVNULL}
         process = started(
-            [quarto.executable], cwd=folder, env=quarto.environment | variables, **streams
+            [quarto.executable, "--help"], cwd=folder, env=quarto.environment | variables, **streams
         )
         return self._running.enter_context(process)
 
@@ -84,7 +90,7 @@ def _outcome(process: Popen[bytes]) -> bytes:
     return next(reports, b"").removeprefix(_REPORT).strip()
 
 
-def _end_helpers(process: Popen[bytes]) -> None:
+def _end_pandoc(process: Popen[bytes]) -> None:
     """Without its Pandoc, Quarto gives up the page and is free for the next."""
     with suppress(psutil.Error):
         for child in psutil.Process(process.pid).children(recursive=True):

@@ -1,16 +1,18 @@
-"""pandas, matplotlib, seaborn, SciPy and scikit-learn, on the bundled runtime in Chromium."""
+"""pandas, matplotlib, seaborn, SciPy and scikit-learn, on the bundled runtime."""
 
 import math
+import re
 
 import pytest
 
-from bare_page import write_site
+from bare_page import parts_of_python, wait_until_stored, write_site
 from coursesite.cache import Cache
 from coursesite.context import Context
 from coursesite.errors import Location
 from coursesite.fingerprints import of_packages
 from coursesite.runtime import Source, gather, start
 from coursesite.tools.server import folder_reader, serving
+from engines import ENGINES
 
 pytestmark = pytest.mark.slow
 WHERE = Location("a.qmd", 1)
@@ -61,12 +63,13 @@ def served(tmp_path_factory, scientific_stack):
         python.call("main:t_test")
         bundle = python.bundle()
     given = write_site(bundle, context.cache, root / "site")
-    with serving(folder_reader(root / "site")) as url:
-        yield url, given
+    sent = []
+    with serving(lambda path: sent.append(path) or folder_reader(root / "site")(path)) as url:
+        yield url, given, sent
 
 
 def opened(page, served):
-    url, given = served
+    url, given, _ = served
     page.goto(url)
     page.evaluate(
         """async ({ client, worker, launch }) => {
@@ -81,12 +84,11 @@ def opened(page, served):
 
 
 def test_each_package_works_and_is_downloaded_once_when_first_needed(page, served):
-    requested = []
-    page.context.on("request", lambda request: requested.append(request.url.rpartition("/")[2]))
+    (sent := served[2]).clear()
     call = opened(page, served)
     assert call("means") == [4, 8]
-    assert not [name for name in requested if name.startswith(("scipy", "matplotlib", "scikit"))]
-    assert not [name for name in requested if "-more-" in name]
+    assert not [name for name in sent if re.search("scipy|matplotlib|scikit", name)]
+    assert not [name for name in sent if "-more-" in name]
 
     page.evaluate("shares.length = 0")
     # With 2 degrees of freedom, p = 1 - t / sqrt(t² + 2), and here t² = 8.
@@ -100,8 +102,20 @@ def test_each_package_works_and_is_downloaded_once_when_first_needed(page, serve
     assert "7.0" in call("run", "FRAME.style.format(precision=1).to_html()")
     assert page.errors == []
 
-    requested.clear()
+    wait_until_stored(page, sent)
+    sent.clear()
     call = opened(page, served)
     assert call("t_test") == pytest.approx(1 - math.sqrt(0.8))
-    again = [name for name in requested if name.endswith((".pack", ".wasm"))]
-    assert [name.partition("-")[0] for name in again] == ["program"]
+    assert not parts_of_python(sent)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_pandas_and_matplotlib_in_other_browsers(served, engine):
+    url, given, _ = served
+    script = """async ({ client, worker, launch }) => {
+      const { Python } = await import(new URL(client, location.href));
+      return (await new Python(worker).load(launch)).call("main:bars");
+    }"""
+    with ENGINES[engine]() as tab:
+        tab.goto(url)
+        assert tab.evaluate(script, given) == ["PNG", 4, 8]

@@ -1,23 +1,18 @@
 """Slow and lost downloads, damaged links, Back, and a deploy under an open page."""
 
-import re
 import shutil
 
 import pytest
 from benchmarks.plain_site import expand_text, write_page
 from playwright.sync_api import expect
 
+from bare_page import parts_of_python, wait_until_stored
 from coursesite.tools.server import folder_reader, serving
 from support import write
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=30_000)
 DIMMED = "0.35"
-PYTHON = re.compile(r"runtime/(pyodide-|.*\.pack$)")
-UNTIL_STORED = """async (count) => {
-  const stored = async ([name]) => (name ? (await (await caches.open(name)).keys()).length : 0);
-  while ((await caches.keys().then(stored)) < count) await new Promise((go) => setTimeout(go, 50));
-}"""
 APP = """```{shinylive-python}
 #| label: w
 from shiny.express import input, render, ui
@@ -137,7 +132,7 @@ def test_a_deploy_reloads_the_page_keeps_the_settings_and_sends_no_python_again(
     with serving(lambda name: sent.append(name) or folder_reader(site)(name)) as url:
         page.goto(url + path)
         live(page)
-        page.evaluate(UNTIL_STORED, len([name for name in sent if PYTHON.match(name)]))
+        wait_until_stored(page, sent)
 
         sent.clear()
         hold(page, "**/program-*")
@@ -147,7 +142,7 @@ def test_a_deploy_reloads_the_page_keeps_the_settings_and_sends_no_python_again(
         write_page(second, warm, site)
         page.context.unroute("**/program-*")
         expect(inside(page).locator("#said")).to_have_text("two 7 5 b l False x 0")
-    assert not [name for name in sent if PYTHON.match(name)]
+    assert not parts_of_python(sent)
 
 
 def test_a_phone_has_room_to_say_that_python_is_loading(page, address):

@@ -6,14 +6,14 @@ import { watchdog } from "./watchdog.js";
 export const HOME = new URL(".", import.meta.url).href;
 const PREFIX = `course-python ${HOME} `;
 const STORAGE_SECONDS = 3;
-const QUIET_MS = 200;
+const SAVE_AFTER_MS = 700;
 
 /** Address -> the pieces of a file that has yet to be stored. */
 const unsaved = new Map();
 /** Address -> a kept pack. An import cannot wait, so they are looked up beforehand. */
 const atHand = new Map();
 let cacheName;
-let quiet;
+let saving;
 
 /** Gives null if storage fails or is slow. */
 function ifPrompt(ask) {
@@ -55,15 +55,15 @@ export function keep(url, pieces) {
   if (url.startsWith(HOME)) unsaved.set(url, pieces);
 }
 
-/** Saving megabytes would hold up Python's start, so it waits until this has not been called a while. */
-export function saveWhenQuiet() {
-  clearTimeout(quiet);
-  if (unsaved.size) quiet = setTimeout(ifPrompt, QUIET_MS, save);
+/** Not at once, since saving megabytes would hold up a program's first answer. */
+export function saveSoon() {
+  if (unsaved.size) saving ??= setTimeout(ifPrompt, SAVE_AFTER_MS, save);
 }
 
 async function save() {
   const files = [...unsaved];
   unsaved.clear();
+  saving = undefined;
   const others = (await caches.keys()).filter((name) => name.startsWith(PREFIX) && name !== cacheName);
   await Promise.all(others.map((name) => caches.delete(name)));
   const store = await caches.open(cacheName);

@@ -2,7 +2,7 @@
 
 import { download, downloadNow, expect } from "./downloads.js";
 import { entriesOf, Files } from "./files.js";
-import { lookUpPacks, saveWhenQuiet, useStore } from "./storage.js";
+import { lookUpPacks, saveSoon, useStore } from "./storage.js";
 
 /** Pack name -> its download. */
 const requested = new Map();
@@ -175,6 +175,6 @@ globalThis.onmessage = async ({ data }) => {
   } catch (error) {
     postMessage({ id: data.id, fatal: true, lost: error.lost, error: { cause: error.message ?? String(error) } });
   }
-  saveWhenQuiet();
+  saveSoon();
 };
 postMessage({ alive: true });
