@@ -25,6 +25,8 @@ Marks = Mapping[str, Sequence[str]]
 _COMPRESSED_TYPES = ("text/", "javascript", "json", "wasm", "svg")
 _PIECE = 32_768
 _PATIENCE = 180
+# A reader stays. Chromium stores machine code only two seconds after it last made some.
+_STAY_MS = 4000
 
 
 @dataclass(frozen=True)
@@ -140,10 +142,11 @@ def visits(host: Host, path: str, marks: Marks, count: int = 1, script: str = ""
     """A cold visit and then later ones, each after a restart of the browser."""
     found = []
     with tempfile.TemporaryDirectory(prefix="profile-") as profile:
-        for _ in range(count):
+        for left in reversed(range(count)):
             with tab(profile) as page:
                 found.append(visit(page, host, path, marks, script))
-                page.wait_for_timeout(1000)  # A reader stays, and the browser fills its caches.
+                if left:
+                    page.wait_for_timeout(_STAY_MS)
     return found
 
 

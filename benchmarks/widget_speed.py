@@ -36,7 +36,7 @@ from coursesite.widgets.shinylive_export import COMMAND, installed_assets
 ROOT = Path(__file__).parent.parent
 LECTURE = "lectures/regression-adjustment.qmd"
 OUTPUTS = ["#data_plot svg", "#estimates_plot svg", "#estimates_table table"]
-RUNS = 5
+RUNS = 9
 MBIT = 20
 
 
@@ -52,7 +52,7 @@ def run() -> list[Figure]:
     nodes = walk(parse(numbered((ROOT / LECTURE).read_text(encoding="utf-8"), PAGE)))
     code = next(node for node in nodes if isinstance(node, Code) and node.engine == ENGINE)
     with sites_for(code, OUTPUTS) as sites:
-        loopback, remote = visits(sites, None, count=2), visits(sites, MBIT, count=1)
+        loopback, remote = visits(sites, None, count=2), visits(sites, MBIT, count=1, runs=3)
         drags = [_drag(site) for site in sites]
 
     def figure(name: str, pair: list[float], target: float | None, unit: str = "s") -> Figure:
@@ -108,17 +108,19 @@ def _write_stock(site: Path, program: Program, context: Context) -> None:
         subprocess.run([sys.executable, STOCK / "write_page.py", site], cwd=folder, check=True)
 
 
-def visits(sites: list[Site], mbit: float | None, count: int) -> list[list[page_load.Visit]]:
+def visits(
+    sites: list[Site], mbit: float | None, count: int, runs: int = RUNS
+) -> list[list[page_load.Visit]]:
     """For each site, the median of each visit. The sites take turns, to share any drift."""
     with ExitStack() as stack:
         hosts = [stack.enter_context(hosting(site.folder, mbit)) for site in sites]
         pairs = list(zip(hosts, sites, strict=True))
         rounds = [
             [page_load.visits(host, site.page, site.marks, count) for host, site in pairs]
-            for _ in range(RUNS)
+            for _ in range(runs)
         ]
     return [
-        [median([runs[site][visit] for runs in rounds]) for visit in range(count)]
+        [median([each[site][visit] for each in rounds]) for visit in range(count)]
         for site in range(len(sites))
     ]
 

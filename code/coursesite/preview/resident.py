@@ -77,9 +77,9 @@ class ResidentQuarto:
         # Quarto's launcher sets up its Deno, and names this before the program that it would run.
         variables = {"QUARTO_DENO_EXTRA_OPTIONS": _DRIVER.name}
         variables |= {"DENO_DIR": str(user_cache() / "deno"), "TMPDIR": folder, "TMP": folder}
-        streams = {"stdin": PIPE, "stdout": PIPE, "stderr": DEVNULL}
+        command, environment = [quarto.executable, "--help"], quarto.environment | variables
         process = started(
-            [quarto.executable, "--help"], cwd=folder, env=quarto.environment | variables, **streams
+            command, cwd=folder, env=environment, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
         )
         return self._running.enter_context(process)
 

@@ -6,9 +6,12 @@ import { watchdog } from "./watchdog.js";
 const realFetch = globalThis.fetch;
 const SILENT_SECONDS = 30;
 const BLOCKING_SECONDS = 180;
+// Each report has the page painted, which takes time from Python on a small computer.
+const REPORT_EVERY_MS = 200;
 const urlOf = (name) => new URL(name, HOME).href;
 
-const bytes = { expected: 0, received: 0, reported: 0 };
+const bytes = { expected: 0, received: 0 };
+let lastReport = performance.now();
 
 const lost = (name) =>
   Object.assign(new Error(`A part of Python (${name}) could not be downloaded. Check your connection.`), {
@@ -16,14 +19,16 @@ const lost = (name) =>
   });
 
 export function expect(files) {
-  if (bytes.received >= bytes.expected) Object.assign(bytes, { expected: 0, received: 0, reported: 0 });
+  if (bytes.received >= bytes.expected) Object.assign(bytes, { expected: 0, received: 0 });
   for (const { size } of files) bytes.expected += size;
 }
 
 function count(size) {
   bytes.received += size;
   const progress = Math.min(1, bytes.received / bytes.expected);
-  if (progress > bytes.reported + 0.02 || progress === 1) postMessage({ progress: (bytes.reported = progress) });
+  if (progress < 1 && performance.now() < lastReport + REPORT_EVERY_MS) return;
+  lastReport = performance.now();
+  postMessage({ progress });
 }
 
 /** Gives what `read` makes of the file's response. It is requested once `turn` resolves. */
