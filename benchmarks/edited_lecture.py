@@ -24,7 +24,7 @@ LEADS = {"heading": 1, "prose": 2, "formula": 3, "list": 4, "chunk": 5, "callout
 LEADS |= {"title": 7, "option": 8}
 # Kind -> a file, a pattern for a place in it, and what goes there.
 ELSEWHERE = {
-    "_quarto.yml": ("_quarto.yml", r"\A(author: \d+\n)?", "author: {}\n"),
+    "_quarto.yml": ("_quarto.yml", r"\A(author: .*\n)?", "author: Staff {}\n"),
     "bibliography": ("references.bib", r"(?s)(@\w+\{austin2015,.*?\btitle *= *\{)", r"\g<1>{} "),
 }
 _numbers = count(7_000_000, 10)

@@ -180,7 +180,8 @@ def run(name: str) -> list[Figure]:
         make(plain, plain=True)
         text = (root / source).read_text("utf-8")
         myst = myst_seconds(Path(folder, "myst"), text)
-        kinds = dict.fromkeys(TARGETS, REPEATS)
+        # After each of the last three, the whole site is rendered again.
+        kinds = dict.fromkeys(TARGETS, REPEATS) | {"title": 1, "_quarto.yml": 1, "bibliography": 1}
         if not (root / "references.bib").exists():
             del kinds["bibliography"]
         mine = timed(ours, root, source, f"{stem}.html", kinds)

@@ -65,6 +65,7 @@ class Follower:
                 self._start_sketch(page, document, renderer)
             elif document.key != page.document.key:
                 self._start_sketch(page, document)
+        self.finish_sketches()
 
     def finish_sketches(self) -> None:
         while self._sketches:

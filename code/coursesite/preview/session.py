@@ -156,7 +156,6 @@ class Session:
         prepared = prepare(edition, pages, context, problems, self._follower.kernels)
         self._follower.sketch_what_is_left(prepared, edition, context)
         files = render_site(prepared, edition, context, problems, only)
-        self._follower.finish_sketches()
         with self._showing:
             context.check_stop()
             self.board.show(files, only)
