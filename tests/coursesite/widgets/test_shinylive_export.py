@@ -80,6 +80,12 @@ def test_an_app_that_cannot_start_fails_on_shinylive_too(warm, assets):
         expand_text(source, replace(warm, runtime=Runtime.SHINYLIVE))
 
 
+def test_bookmarks_with_a_fixed_page_fail_the_build_as_shiny_does(warm, assets):
+    body = "from shiny import App, ui\napp = App(ui.page_fluid(), None, bookmark_store='url')"
+    with pytest.raises(CourseError, match=r"App\(ui=\) must be a function"):
+        expand_text(f"```{{shinylive-python}}\n{body}\n```", warm)
+
+
 def test_assets_are_downloaded_or_the_build_says_how_to_install_them(
     warm, assets, serve, monkeypatch, tmp_path
 ):

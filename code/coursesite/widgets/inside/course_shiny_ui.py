@@ -79,7 +79,9 @@ def _described_plot(plot: object, *, alt: str | None, **options: Any) -> Any:
 
 def _with_page_on_request(app: App, ui: Any, *arguments: Any, **options: Any) -> None:
     """Only the build asks for an app's page, so a visit need not write it."""
-    page = ui if is_uifunc(ui) or isinstance(ui, Path) else lambda _request: ui
+    # Shiny refuses bookmarks with a fixed page, and must see that it is one.
+    has_bookmarks = options.get("bookmark_store", "disable") != "disable"
+    page = ui if has_bookmarks or is_uifunc(ui) or isinstance(ui, Path) else lambda _request: ui
     _stock_app(app, page, *arguments, **options)
 
 
