@@ -44,8 +44,9 @@ class ResidentQuarto:
         """A `stage.Run`. It has no log, since the build that follows explains any failure."""
         if not self.is_ready:
             self.close()
-        process = self._process = self._process or self._start()
-        assert process.stdin
+            self._process = self._start()
+        process = self._process
+        assert process and process.stdin
         self._renders += 1
         process.stdin.write(json.dumps({"folder": str(folder), "variables": variables}).encode())
         process.stdin.write(b"\n")

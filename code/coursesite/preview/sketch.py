@@ -45,12 +45,14 @@ def skeleton(new: Outline, built: Outline) -> list[Cell]:
     first, *sections = _sections(new.nodes)
     nodes, light = first, Outline([], dict(new.chunks))
     for heading, *body in sections:
-        if to_markdown([heading, *body]) not in unchanged or _must_stay(body):
+        text = to_markdown(body)
+        lists_references = "#refs" in text
+        if to_markdown([heading, *body]) not in unchanged or lists_references or _divides(body):
             nodes += [heading, *body]
             continue
         counted = [node for node in body if _COUNTS.search(_source(node, new))]
         nodes += [heading, raw(_KEPT, "html", heading.where), *counted]
-        if cited := _CITATION.findall(to_markdown(body)):
+        if cited := _CITATION.findall(text):
             nodes += generated(f"[{'; '.join(cited)}]", heading.where)
         for node in walk(counted):
             if chunk := new.chunk(node):
@@ -71,11 +73,9 @@ def _sections(nodes: list[Node]) -> Iterator[list[Node]]:
     yield heading + joined(parts)
 
 
-def _must_stay(nodes: list[Node]) -> bool:
-    """Whether it holds the list of references, or the start of another section or slide."""
-    return "#refs" in to_markdown(nodes) or any(
-        isinstance(node, Text) and _DIVIDES.search(node.source) for node in walk(nodes)
-    )
+def _divides(nodes: list[Node]) -> bool:
+    """Whether it holds the start of another section or slide."""
+    return any(isinstance(node, Text) and _DIVIDES.search(node.source) for node in walk(nodes))
 
 
 def _source(node: Node, outline: Outline) -> str:

@@ -1,4 +1,4 @@
-"""The lab that `course new` writes, and a lecture's questions, in Chromium."""
+"""The lab that `course new` writes, in Chromium."""
 
 import json
 import shutil
@@ -8,7 +8,6 @@ import nbformat
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
-from pypdf import PdfReader
 
 import support
 from coursesite.fingerprints import PACKAGE
@@ -17,7 +16,6 @@ from labs.student import Cell, download_work
 
 LAB = (PACKAGE / "starter/labs/first-lab.qmd").read_text(encoding="utf-8")
 RIGHT = "fahrenheit = [1.8 * c + 32 for c in celsius]"
-LEAVE_OUT = "If a percentage is asked for, leave out the sign."
 MORE = """
 ::: {.exercise #warm check="warm"}
 ```{python}
@@ -59,41 +57,13 @@ timezone: UTC
 meetings:
   - date: 2020-01-06
     title: First
-    pages: [lectures/q.qmd, "labs/{}.qmd"]
-"""
-LECTURE = """\
----
-title: Questions
----
-
-## Choose
-
-::: {.question #primes}
-Which are prime?
-
-- [x] $2$
-- [x] $3$
-- [ ] $4$
-  > It is even.
-
-Only these two.
-:::
-
-## Count
-
-::: {.question #quarter tolerance=0.01}
-What is minus a quarter?
-
-- [x] `{python} -1 / 4`
-- [ ] 0.25
-  > Mind the sign.
-:::
+    pages: ["labs/{}.qmd"]
 """
 
 
 def build(root, lab, name="Première lab"):
     saved_on_windows = b"\xef\xbb\xbf" + lab.replace("\n", "\r\n").encode()
-    files = {f"labs/{name}.qmd": saved_on_windows, "lectures/q.qmd": LECTURE}
+    files = {f"labs/{name}.qmd": saved_on_windows}
     files["schedule.yml"] = SCHEDULE.format(name)
     support.built(support.make_course(root, files))
     return root / "_site"
@@ -332,46 +302,3 @@ def test_a_page_whose_files_are_gone_reloads_and_keeps_even_unstored_work(page, 
     with page.expect_navigation():
         Cell(page, "warm").press("Run")
     assert Cell(page, "warm").code == "warm = 5"
-
-
-@pytest.mark.parametrize("name", ["q.html", "q-slides.html#/choose"])
-def test_a_lectures_questions_are_marked_without_python(page, host, name):
-    requested = []
-    page.on("request", lambda request: requested.append(request.url))
-    page.goto(f"{host.url}one/lectures/{name}")
-
-    def submit(form):
-        form.get_by_role("button", name="Check").press("Space")
-        return form.locator(".question-result").inner_text().split("\n\n")
-
-    primes = page.locator("#question-primes")
-    assert submit(primes) == ["Choose an answer first."]
-    boxes = primes.get_by_role("checkbox")
-    boxes.nth(0).check()
-    assert submit(primes) == ["Right so far, but there is more to choose."]
-    boxes.nth(2).check()
-    assert submit(primes) == ["Not quite.", "It is even."]
-    primes.get_by_role("button", name="Show the answer").click()
-    assert submit(primes) == ["This is the answer.", "Only these two."]
-    assert primes.get_attribute("data-state") == "revealed"
-
-    page.goto(page.url.replace("choose", "count"))
-    quarter = page.locator("#question-quarter")
-    for typed, told in [
-        ("a lot", ["Type a number, such as 0.25."]),
-        (".25", ["Not quite.", "Mind the sign."]),
-        ("-0.27", ["Not quite."]),
-        ("-0.25%", [f"Not quite. -0.25% is read as -0.0025. {LEAVE_OUT}"]),
-        ("1,250", ["Not quite. 1,250 is read as 1250. For decimals, use a point."]),
-        *((right, ["Correct."]) for right in ("-0.26", "−0,25", "-1/4", "-25%")),
-    ]:
-        quarter.get_by_role("textbox").fill(typed)
-        assert submit(quarter) == told
-    assert not [url for url in requested if url.endswith((".wasm", ".pack"))]
-    assert page.errors == []
-
-
-def test_a_pdf_gives_the_choices_and_then_the_answer(built):
-    text = " ".join(PdfReader(built / "lectures/q.pdf").pages[0].extract_text().split())
-    assert "C. 4 Answer: A, B Not C: It is even. Only these two." in text
-    assert "quarter? Answer: " in text

@@ -107,6 +107,8 @@ def test_each_package_works_and_is_downloaded_once_when_first_needed(page, serve
     call = opened(page, served)
     assert call("t_test") == pytest.approx(1 - math.sqrt(0.8))
     assert not parts_of_python(sent)
+    again = [name for name in sent if name.endswith((".pack", ".wasm"))]
+    assert [name.partition("-")[0] for name in again] == ["programs/program"]
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -35,7 +35,7 @@ function count(size) {
 export async function download(file, read, { turn, onNearlyDone } = {}) {
   const url = urlOf(file.name);
   const kept = await keptFile(url, file.size);
-  if (!kept) return Promise.resolve(turn).then(() => fromNetwork(file, read, onNearlyDone));
+  if (!kept) return fromNetwork(file, read, turn, onNearlyDone);
   count(file.size);
   onNearlyDone?.();
   const readKept = () => read(new Response(kept));
@@ -44,7 +44,8 @@ export async function download(file, read, { turn, onNearlyDone } = {}) {
   return realFetch(url, { cache: "only-if-cached", mode: "same-origin" }).then(read).catch(readKept);
 }
 
-async function fromNetwork(file, read, onNearlyDone) {
+async function fromNetwork(file, read, turn, onNearlyDone) {
+  await turn;
   const stop = new AbortController();
   const silence = watchdog(SILENT_SECONDS, () => stop.abort());
   const pieces = [];

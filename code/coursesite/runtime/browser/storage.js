@@ -39,7 +39,7 @@ export const keptFile = (url, size) =>
     return content?.size === size ? content : null;
   });
 
-/** But for those whose names `requested` has. */
+/** Gets the kept packs at hand, except those in `requested`, which are on their way. */
 export const lookUpPacks = (requested) =>
   ifPrompt(async () => {
     if (!(await caches.has(cacheName))) return;
