@@ -41,7 +41,10 @@ def frame_page(
 
     scripts = [*head.iter("script"), builder.SCRIPT(src=root + shared.paths["frame.js"])]
     # Last in the body they don't hold up the picture, but a script in the body may need them.
-    (head if body.xpath(".//script[not(@type='application/json')]") else body).extend(scripts)
+    place = head if body.xpath(".//script[not(@type='application/json')]") else body
+    # A browser runs this once it has the content above and its style sheets.
+    body.append(builder.SCRIPT("course.markStyled()"))
+    place.extend(scripts)
     head.insert(1, builder.SCRIPT(shared.frame_start))
     head.append(builder.LINK(rel="stylesheet", href=root + shared.paths["frame.css"]))
     head.append(builder.META(name="robots", content="noindex"))

@@ -81,8 +81,8 @@ export function followHeight(widget, iframe, frame, signal) {
     const { height } = root.getBoundingClientRect();
     const { readyState, fonts } = frame.document;
     // Scripts at the end of the body may be long in coming.
-    const isParsed = readyState !== "loading" || frame.document.querySelector("body > script[src]");
-    if (!isParsed || !height) return;
+    const isStyled = readyState !== "loading" || frame.course?.isStyled;
+    if (!isStyled || !height) return;
     if (fonts.status === "loading") return void fonts.ready.then(() => requestAnimationFrame(fit));
     setHeight(widget, iframe, Math.ceil(height));
     root.style.opacity = "";
@@ -90,7 +90,7 @@ export function followHeight(widget, iframe, frame, signal) {
   const observer = new ResizeObserver(() => requestAnimationFrame(fit));
   observer.observe(root);
   observer.observe(widget);
-  frame.document.addEventListener("readystatechange", fit, { signal });
+  for (const step of ["course:styled", "readystatechange"]) frame.document.addEventListener(step, fit, { signal });
   addEventListener("resize", () => requestAnimationFrame(fit), { signal });
   signal.addEventListener("abort", () => observer.disconnect());
   fit();

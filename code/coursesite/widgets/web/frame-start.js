@@ -6,7 +6,12 @@ import { BUTTONS, inLink } from "./link.js";
 const root = document.documentElement;
 const widget = window.frameElement?.closest("course-widget");
 /** `touched` has the ids of controls, and `clicks` the buttons that were pressed before they worked. */
-window.course = { touched: new Set(), clicks: [], socket: null };
+window.course = { touched: new Set(), clicks: [], socket: null, isStyled: false, markStyled };
+
+function markStyled() {
+  window.course.isStyled = true;
+  document.dispatchEvent(new Event("course:styled"));
+}
 
 function dim() {
   if (!("live" in root.dataset)) root.dataset.stale = "";
