@@ -87,7 +87,8 @@ class Interpreter(Caller):
 
         sources = sorted(path for path in self.program.files if path.endswith(".py"))
         bytecode = self.call("course_packing:bytecode", sources, dict[str, bytes])
-        content = pack(self.program.contents | bytecode)
+        compiled = self.call("course_packing:compiled_in_imports", None, dict[str, bytes])
+        content = pack(self.program.contents | bytecode | compiled)
         path = f"{PROGRAMS}/{hashed_name('program.pack', content)}"
         files[path] = self.context.cache.put(content)
         launch = _launch(self.libraries, parts, Download(f"../{path}", len(content)))

@@ -204,10 +204,14 @@ def _import(
         with deno.worker(available, context, None) as child:
             try:
                 child.ask(_SECONDS_TO_PREPARE, launch=launch)
-                answer = child.ask(_SECONDS_TO_PREPARE, target="course_packing:used", argument="0")
+                answer, compiled = (
+                    child.ask(_SECONDS_TO_PREPARE, target=f"course_packing:{name}", argument="0")
+                    for name in ("used", "compiled_in_imports")
+                )
             except CallFailed as failure:
                 cause = f"{library.name} does not run in Pyodide: {failure}"
                 raise CourseError(cause) from failure
     wanted = {whole.name, *(needs[0].data.on_demand if needs else ())}
     used = msgspec.json.decode(answer, type=dict[str, Used])
-    return [some for name, some in used.items() if name in wanted]
+    results = Used({}, msgspec.json.decode(compiled, type=dict[str, bytes]))
+    return [*(some for name, some in used.items() if name in wanted), results]

@@ -13,6 +13,7 @@ from coursesite.runtime.deno import BROWSER
 from coursesite.runtime.distributions import files_of, for_running, licence_of
 from coursesite.runtime.downloads import FOR_BROWSER, pip_packages
 from coursesite.runtime.edits import edited
+from coursesite.runtime.glue import with_names_in_a_loop
 from coursesite.runtime.launch import Download, Engine
 from coursesite.runtime.libraries import Contents, Library
 from coursesite.tools.bundler import FOLDER, hashed_name
@@ -52,7 +53,7 @@ def _python(context: Context) -> Contents:
 
     engine = Engine(
         wasm=publish("pyodide.wasm", package["pyodide.asm.wasm"]),
-        glue=publish("pyodide-glue.js", package["pyodide.asm.mjs"]),
+        glue=publish("pyodide-glue.js", with_names_in_a_loop(package["pyodide.asm.mjs"])),
         loader=publish("pyodide.js", package["pyodide.mjs"]),
     )
     files = {f"{versions.STDLIB}/{path}": content for path, content in standard.items()}

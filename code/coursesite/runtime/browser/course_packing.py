@@ -2,11 +2,13 @@
 
 import binascii
 import importlib.util
+import marshal
 import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
+import course_compiled
 import course_worker
 from sitecustomize import compiled, finder
 
@@ -46,6 +48,11 @@ def bytecode(paths: list[str]) -> dict[str, str]:
         importlib.util.cache_from_source(path): _text(_UNCHECKED_PYC + compiled(path, path))
         for path in paths
     }
+
+
+def compiled_in_imports(_: None) -> dict[str, str]:
+    content = marshal.dumps(course_compiled.new)
+    return {f"{course_compiled.FOLDER}/{binascii.crc32(content)}": _text(content)}
 
 
 def _text(content: bytes) -> str:
