@@ -20,8 +20,9 @@ print(5{chunk} + 1)
 
 """
 CALLOUT = "::: {{.callout-tip}}\n## Tip 6{0}\n| a | b |\n|---|---|\n| 1 | 2 |\n:::"
+FRONT = r"\g<0> 7{title}\ndoi: '8{option}'\ncode-summary: Code 9{code-summary}"
 LEADS = {"heading": 1, "prose": 2, "formula": 3, "list": 4, "chunk": 5, "callout": 6}
-LEADS |= {"title": 7, "option": 8}
+LEADS |= {"title": 7, "option": 8, "code-summary": 9}
 # Kind -> a file, a pattern for a place in it, and what goes there.
 ELSEWHERE = {
     "_quarto.yml": ("_quarto.yml", r"\A(author: .*\n)?", "author: Staff {}\n"),
@@ -51,8 +52,10 @@ class Lecture:
         self._values[kind] = number
         if kind == "callout":
             self._callouts.append(CALLOUT.format(number))
-        front = r"\g<0> 7{title}\ndoi: '8{option}'".format(**self._values)
+        front = FRONT.format(**self._values)
         section = SECTION.format(**self._values | {"callout": "\n\n".join(self._callouts)})
         before = re.sub(r"(?m)^title: .*", front, self._before, count=1)
         self._path.write_text(before + section + self._after, encoding="utf-8")
+        if kind == "code-summary":  # It shows at every chunk. The author is looking at this one.
+            return f"{number}\nprint(5"
         return f"{LEADS[kind]}{number + 1 if kind == 'chunk' else number}"

@@ -26,7 +26,7 @@ MYST = "mystmd@1.8.3"
 REPEATS, MANY = 3, 500
 # In this order, so that the chunk's first edit is the first of all.
 TARGETS = {"chunk": 3, "prose": 15, "heading": 15, "list": 15, "formula": 15, "callout": 5}
-TARGETS |= {"title": 5, "option": 5, "_quarto.yml": 5, "bibliography": 5}
+TARGETS |= {"code-summary": 5, "title": 5, "option": 5, "_quarto.yml": 5, "bibliography": 5}
 
 
 def cpu_seconds(process: subprocess.Popen[bytes]) -> float:
@@ -155,6 +155,11 @@ def own_course(root: Path, *, plain: bool) -> None:
 
 def many_lectures(root: Path, *, plain: bool) -> None:
     write_course(root, 60, plain=plain)
+    shutil.copy(HERE.parent / "references.bib", root)
+    with (root / "_quarto.yml").open("a") as settings:
+        settings.write("bibliography: references.bib\n")
+    with (root / "lectures/lecture-1.qmd").open("a") as lecture:
+        lecture.write("\nSee @austin2015.\n")
     # Quarto's preview would first run every page that has no output yet.
     first = [find_quarto().executable, "render", "--no-execute", "--to", "html"]
     seconds(first if plain else [*COURSE, "build"], root)
@@ -182,8 +187,6 @@ def run(name: str) -> list[Figure]:
         myst = myst_seconds(Path(folder, "myst"), text)
         # After each of the last three, the whole site is rendered again.
         kinds = dict.fromkeys(TARGETS, REPEATS) | {"title": 1, "_quarto.yml": 1, "bibliography": 1}
-        if not (root / "references.bib").exists():
-            del kinds["bibliography"]
         mine = timed(ours, root, source, f"{stem}.html", kinds)
         (root / source).write_text(text, encoding="utf-8")
         slide = timed(ours, root, source, f"{stem}-slides.html", {"prose": REPEATS})["prose"]

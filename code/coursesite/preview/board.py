@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from html import escape
 from pathlib import Path
@@ -43,6 +44,11 @@ class _State:
     error: str
 
 
+class _Sight(msgspec.Struct):
+    page: str
+    headings: list[str]
+
+
 class Board:
     def __init__(self, cache: Cache, on_new_reader: Callable[[], None]) -> None:
         self._cache, self._on_new_reader = cache, on_new_reader
@@ -57,6 +63,8 @@ class Board:
         self._error = ""
         self._open_until: dict[str, float] = {}
         self._held: Counter[str] = Counter()
+        self.in_sight: dict[str, list[str]] = {}
+        """Page -> the headings of the sections on the screen."""
 
     @property
     def open_pages(self) -> list[str]:
@@ -111,6 +119,11 @@ class Board:
         if route == "__next":
             known, _, page = rest.partition("/")
             return self._next_state(page, known)
+        if route == "__sight":
+            with suppress(msgspec.DecodeError):
+                sight = msgspec.json.decode(rest, type=_Sight)
+                self.in_sight[sight.page] = sight.headings
+            return b""
         if route == "__html":
             # The cache may also hold a staff build.
             sketches = [interim.sketch for interim in list(self._interim.values())]

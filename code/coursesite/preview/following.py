@@ -12,7 +12,7 @@ from coursesite.execution.task import Task
 from coursesite.preparation import Prepared
 from coursesite.preview.board import Board
 from coursesite.preview.kernels import WaitingKernels, shared_steps
-from coursesite.preview.open_page import OpenPage
+from coursesite.preview.open_page import NewSettings, OpenPage
 from coursesite.preview.resident import ResidentQuarto
 from coursesite.rendering.document import Document
 from coursesite.rendering.maths import Typesetter
@@ -62,7 +62,8 @@ class Follower:
             if context.cache.load(page.job(document, renderer).key, Rendered):
                 continue  # The page has been built like this before.
             if not page.has_settings_of(document, renderer):
-                self._start_sketch(page, document, renderer)
+                in_sight = self._board.in_sight.get(output, [])
+                self._start_sketch(page, document, NewSettings(renderer, in_sight))
             elif document.key != page.document.key:
                 self._start_sketch(page, document)
         self.finish_sketches()
@@ -123,10 +124,10 @@ class Follower:
                         self._start_sketch(page, document)
 
     def _start_sketch(
-        self, page: OpenPage, document: Document, renderer: Renderer | None = None
+        self, page: OpenPage, document: Document, settings: NewSettings | None = None
     ) -> None:
         def show(stop: Event) -> None:
-            interim = not stop.is_set() and page.sketch(document, self._quarto, stop, renderer)
+            interim = not stop.is_set() and page.sketch(document, self._quarto, stop, settings)
             if interim and not stop.is_set():
                 self._board.show_interim(page.output, interim)
 
@@ -137,4 +138,4 @@ class Follower:
     def _warm_up(self, page: OpenPage) -> None:
         """Quarto's first page takes it twice as long as the next."""
         if not self._quarto.is_ready:
-            page.sketch(page.document, self._quarto, self._stop, None)
+            page.sketch(page.document, self._quarto, self._stop)

@@ -1,6 +1,6 @@
 """A page that is open in a browser: what its build was made from, and quicker ways to follow it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from threading import Event
 from typing import Any
@@ -13,7 +13,8 @@ from coursesite.preview.board import Interim
 from coursesite.preview.outline import Outline
 from coursesite.preview.prose import BuiltPage
 from coursesite.preview.resident import ResidentQuarto
-from coursesite.preview.sketch import skeleton, sketched
+from coursesite.preview.skeleton import skeleton
+from coursesite.preview.sketch import sketched
 from coursesite.reading.pages import read_page
 from coursesite.rendering.document import Document
 from coursesite.rendering.maths import Typesetter
@@ -24,6 +25,14 @@ from coursesite.visibility.links import Links
 
 # Characters. Such a page takes Quarto little longer than an empty one.
 _SHORT_PAGE = 20_000
+
+
+@dataclass(frozen=True)
+class NewSettings:
+    """They may alter any section, so those on the screen are sketched: `in_sight` are headings."""
+
+    renderer: Renderer
+    in_sight: list[str]
 
 
 class OpenPage:
@@ -86,14 +95,18 @@ class OpenPage:
         return None if edits is None else Interim(edits)
 
     def sketch(
-        self, document: Document, quarto: ResidentQuarto, stop: Event, renderer: Renderer | None
+        self,
+        document: Document,
+        quarto: ResidentQuarto,
+        stop: Event,
+        settings: NewSettings | None = None,
     ) -> Interim | None:
-        """`renderer` is given after a change of settings, which may alter any section."""
-        is_whole = renderer and len(document.text) < _SHORT_PAGE
-        renderer = renderer or self._renderer
+        is_whole = settings and len(document.text) < _SHORT_PAGE
+        renderer = settings.renderer if settings else self._renderer
         job = self.job(document, renderer)
         if not is_whole:
-            cells = skeleton(Outline.of(document), self._outline)
+            in_sight = settings.in_sight if settings else []
+            cells = skeleton(Outline.of(document), self._outline, in_sight)
             job = replace(job, document=replace(job.document, cells=cells))
         return sketched(job, renderer.project, quarto, replace(self._context, stop=stop))
 

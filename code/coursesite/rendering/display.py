@@ -50,7 +50,7 @@ def _fitted(cell: Cell, page: Page, fitter: Fitter) -> Cell:
     # Taken out, so that a page is not rendered again when only hidden lines have come or gone.
     metadata = dict(cell["metadata"])
     where = metadata.pop("where", Location(page.path))
-    options, code = _options_and_code(cell["source"])
+    options, code = options_and_code(cell["source"])
     label = options.get("fig-alt")
     chunk = Chunk(where, label if isinstance(label, str) else "", code[-1] if code else "")
     if not (options.get("include", True) and options.get("output", True)):
@@ -67,7 +67,7 @@ def _fitted(cell: Cell, page: Page, fitter: Fitter) -> Cell:
     return cell | {"metadata": metadata, "outputs": outputs}
 
 
-def _options_and_code(source: list[str]) -> tuple[dict[str, Any], list[str]]:
+def options_and_code(source: list[str]) -> tuple[dict[str, Any], list[str]]:
     """A cell opens with its options, each value as JSON."""
     options = {}
     for line in source:

@@ -1,6 +1,7 @@
 """The real command, and a browser that stays on the page."""
 
 import random
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -163,6 +164,35 @@ def test_settings_the_bibliography_and_the_schedule_are_patched_in(tmp_path, pag
         expect(page.locator("main")).to_contain_text("See Lee (2001).")
         server.settle(start)
     assert page.evaluate("window.notReloaded")
+
+
+def test_a_setting_shows_first_in_the_sections_on_the_screen(tmp_path, page, preview):
+    def section(name):
+        options = f"#| label: tbl-{name}\n#| tbl-cap: Of {name}.\n"
+        code = f"import pandas\npandas.DataFrame({{'{name}': [1]}})"
+        chunk = f"```{{python}}\n{options}{code}\n```"
+        # Together, too long to be sketched whole.
+        return f"## Part *{name}* {{#at-{name}}}\n\n{chunk}\n\nSee @tbl-c. {'Words. ' * 1500}\n\n"
+
+    source = "---\ntitle: Home\ncode-summary: Old\n---\n\n" + "".join(map(section, "abc"))
+    server = preview(make_course(tmp_path, {"index.qmd": source}))
+    page.goto(server.url)
+    server.settle()
+    summaries = page.locator("main summary")
+    expect(summaries).to_have_text(["Old"] * 3, **LONG)
+    with page.expect_response(re.compile("__sight/.*Part%20b")):
+        page.locator("#at-b").evaluate("section => section.scrollIntoView({behavior: 'instant'})")
+        page.evaluate("scrollBy({top: 40, behavior: 'instant'})")
+    page.evaluate(WATCH)
+    place = page.evaluate("scrollY")
+
+    server.save("index.qmd", source.replace("Old", "New"))
+    expect(summaries).to_have_text(["New"] * 3, **LONG)
+    first = next(text for text in page.evaluate("seen") if "New" in text)
+    assert re.findall("Old|New", first) == ["Old", "New", "Old"]
+    assert re.findall(r"Table\s(\d): Of (\w)", first) == [("1", "a"), ("2", "b"), ("3", "c")]
+    assert re.findall(r"See Table\s(\d)", first) == ["3"] * 3
+    assert page.evaluate("scrollY") == place
 
 
 def test_a_labs_typing_and_a_running_widget_stay(tmp_path, page, preview):

@@ -1,7 +1,6 @@
 // Holds the page as it was written, each node paired with its live one. Only what differs from the
 // next version is touched, so whatever scripts and the reader have done to the rest stays.
 import { paired } from "./pairing.js";
-import { bringIntoView } from "./view.js";
 
 // Scripts read these once, as the page loads.
 const READ_ONCE = "script, form, input, textarea, [data-cell], .course-question, .course-output, .quarto-listing";
@@ -48,7 +47,6 @@ export class Mirror {
       throw error;
     }
     document.dispatchEvent(new Event("course:patched"));
-    bringIntoView(this.changed);
     return true;
   }
 

@@ -1,7 +1,9 @@
 // Keeps an open page as the preview says that it should be.
 import { edited, withSketch } from "./interim.js";
 import { Mirror } from "./mirror.js";
+import { reportSight } from "./sight.js";
 import { showStatus } from "./status.js";
+import { bringIntoView } from "./view.js";
 
 const { page, html } = document.currentScript.dataset;
 const mirror = new Mirror(document.currentScript);
@@ -26,6 +28,7 @@ async function nextState(version) {
 async function follow() {
   let built = await load(html);
   let shown = { html, interim: { edits: [], sketch: "" } };
+  const reportSightSoon = reportSight(page);
   mirror.start(built.cloneNode(true));
   for (;;) {
     let state;
@@ -41,7 +44,8 @@ async function follow() {
       if (JSON.stringify([state.html, state.interim.edits, sketch]) !== JSON.stringify([shown.html, shown.interim.edits, shown.interim.sketch])) {
         const next = sketch ? withSketch(built, await load(sketch)) : edited(built, edits);
         const isFinal = !sketch && edits.length === 0;
-        if (!(next && mirror.follow(next)) && isFinal) return location.reload();
+        if (next && mirror.follow(next)) bringIntoView(mirror.changed, isFinal);
+        else if (isFinal) return location.reload();
       }
     } catch (error) {
       if (error instanceof OutOfDate) continue;
@@ -50,6 +54,7 @@ async function follow() {
     if (shown.assets && !mirror.refresh(shown.assets, state.assets)) return location.reload();
     showStatus(state, mirror.changed);
     shown = state;
+    reportSightSoon();
   }
 }
 
