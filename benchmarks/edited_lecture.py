@@ -3,6 +3,7 @@
 import re
 from itertools import count
 from pathlib import Path
+from random import uniform
 
 # Put in the middle of the lecture. Each edit replaces one number by a new one.
 SECTION = """\
@@ -26,6 +27,7 @@ LEADS |= {"title": 7, "option": 8, "code-summary": 9}
 # Kind -> a file, a pattern for a place in it, and what goes there.
 ELSEWHERE = {
     "_quarto.yml": ("_quarto.yml", r"\A(author: .*\n)?", "author: Staff {}\n"),
+    "theme": ("_quarto.yml", r"\A(fontsize: .*\n)?", "fontsize: {}\n"),
     "bibliography": ("references.bib", r"(?s)(@\w+\{austin2015,.*?\btitle *= *\{)", r"\g<1>{} "),
 }
 _numbers = count(7_000_000, 10)
@@ -42,13 +44,15 @@ class Lecture:
         self.edit("prose")
 
     def edit(self, kind: str) -> str:
-        """Gives the text by which the change shows."""
+        """Gives the text, or the size of font, by which the change shows."""
         number = next(_numbers)
         if kind in ELSEWHERE:
             name, place, text = ELSEWHERE[kind]
+            # A size that no earlier run has compiled a theme for.
+            value = f"{uniform(16, 18):.6g}px" if kind == "theme" else str(number)
             old = (self._root / name).read_text("utf-8")
-            (self._root / name).write_text(re.sub(place, text.format(number), old), "utf-8")
-            return str(number)
+            (self._root / name).write_text(re.sub(place, text.format(value), old), "utf-8")
+            return value
         self._values[kind] = number
         if kind == "callout":
             self._callouts.append(CALLOUT.format(number))

@@ -27,6 +27,9 @@ REPEATS, MANY = 3, 500
 # In this order, so that the chunk's first edit is the first of all.
 TARGETS = {"chunk": 3, "prose": 15, "heading": 15, "list": 15, "formula": 15, "callout": 5}
 TARGETS |= {"code-summary": 5, "title": 5, "option": 5, "_quarto.yml": 5, "bibliography": 5}
+TARGETS |= {"theme": 5}
+HAS_TEXT = "text => document.querySelector('main, .slides')?.textContent.includes(text)"
+HAS_SIZE = "size => getComputedStyle(document.documentElement).fontSize === size"
 
 
 def cpu_seconds(process: subprocess.Popen[bytes]) -> float:
@@ -56,8 +59,9 @@ def logged(root: Path, pattern: str) -> str:
 
 def shown_after(lecture: Lecture, kind: str, tab: Page) -> float:
     start, text = time.perf_counter(), lecture.edit(kind)
-    shows = "text => document.querySelector('main, .slides')?.textContent.includes(text)"
-    tab.wait_for_function(shows, arg=text, polling=5, timeout=60_000)
+    tab.wait_for_function(
+        HAS_SIZE if kind == "theme" else HAS_TEXT, arg=text, polling=5, timeout=60_000
+    )
     return time.perf_counter() - start
 
 
@@ -185,13 +189,14 @@ def run(name: str) -> list[Figure]:
         make(plain, plain=True)
         text = (root / source).read_text("utf-8")
         myst = myst_seconds(Path(folder, "myst"), text)
-        # After each of the last three, the whole site is rendered again.
-        kinds = dict.fromkeys(TARGETS, REPEATS) | {"title": 1, "_quarto.yml": 1, "bibliography": 1}
+        # After each of these, the whole site is rendered again.
+        once = dict.fromkeys(("title", "_quarto.yml", "bibliography", "theme"), 1)
+        kinds = dict.fromkeys(TARGETS, REPEATS) | once
         mine = timed(ours, root, source, f"{stem}.html", kinds)
         (root / source).write_text(text, encoding="utf-8")
         slide = timed(ours, root, source, f"{stem}-slides.html", {"prose": REPEATS})["prose"]
         # It renders the whole page whatever changed, so prose stands for the other kinds.
-        kinds = dict.fromkeys(("prose", "chunk"), REPEATS)
+        kinds = dict.fromkeys(("prose", "chunk"), REPEATS) | {"theme": 1}
         theirs = timed([*stock, "html"], plain, source, f"{stem}.html", kinds)
 
     def figure(label: str, taken: float, kind: str) -> Figure:

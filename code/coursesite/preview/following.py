@@ -79,8 +79,7 @@ class Follower:
         made = {out for d in prepared.documents for out in d.page.outputs.values()} & files.keys()
         outputs = [output for output in self._board.open_pages if output in made][-MAX_FOLLOWED:]
         self._pages = {
-            output: OpenPage(output, files[output], prepared, edition, context)
-            for output in outputs
+            output: OpenPage(output, files, prepared, edition, context) for output in outputs
         }
         self.kernels.keep_only({page.draft.page.path for page in self._pages.values()})
         for page in self._pages.values():

@@ -37,10 +37,15 @@ class NewSettings:
 
 class OpenPage:
     def __init__(
-        self, output: str, html: str, prepared: Prepared, edition: Edition, context: Context
+        self,
+        output: str,
+        files: dict[str, str],
+        prepared: Prepared,
+        edition: Edition,
+        context: Context,
     ) -> None:
-        """`html` is the digest of the built page."""
-        self.output, self.html, self._edition = output, html, edition
+        """`files` are what the build made."""
+        self.output, self._files, self._edition = output, files, edition
         self._context = replace(context, stop=Event(), say=lambda _: None)
         self._sources, self._links = prepared.sources, Links(edition)
         self.draft = next(d for d in prepared.drafts if output in d.page.outputs.values())
@@ -48,7 +53,7 @@ class OpenPage:
         self._results = prepared.runner.results(self.draft.task)
         self._renderer = Renderer(edition, prepared.configuration, self._sources, self._context)
         self._outline = Outline.of(self.document)
-        self._built = BuiltPage(context.cache.read(html), self._outline)
+        self._built = BuiltPage(context.cache.read(files[output]), self._outline)
         page = self.draft.page
         self.paths = {page.path, *edition.course.includes[page.path]}
 
@@ -108,7 +113,8 @@ class OpenPage:
             in_sight = settings.in_sight if settings else []
             cells = skeleton(Outline.of(document), self._outline, in_sight)
             job = replace(job, document=replace(job.document, cells=cells))
-        return sketched(job, renderer.project, quarto, replace(self._context, stop=stop))
+        context = replace(self._context, stop=stop)
+        return sketched(job, renderer.project, quarto, self._files, context)
 
     def has_settings_of(self, document: Document, renderer: Renderer) -> bool:
         """Whether all that Quarto reads besides the text is as it was."""

@@ -9,18 +9,18 @@ from coursesite.rendering.stage import Job, Project, QuartoFailed
 
 
 def sketched(
-    job: Job, project: Project, quarto: ResidentQuarto, context: Context
+    job: Job, project: Project, quarto: ResidentQuarto, built: dict[str, str], context: Context
 ) -> Interim | None:
-    """None if it fails. The build that follows will say why."""
+    """`built` has the site's files. None if it fails; the build that follows will say why."""
     try:
         [record] = stage.render([job], project, context, quarto.run)
     except (OSError, QuartoFailed, CourseError, Stopped):
         return None
-    # Its figures get addresses of their own, as the built page may use theirs for others.
+    # A new figure gets an address of its own, as the built page may use this one for another.
     html, files = context.cache.read(record.files[job.output]).decode(), {}
     for path, blob in record.files.items():
         folder, found, name = path.partition("_files/")
-        if found:
+        if found and blob != built.get(path):
             html = html.replace(f"{found}{name}", f"{found}{blob}/{name}")
             path = f"{folder}{found}{blob}/{name}"
         files[path] = blob

@@ -21,6 +21,7 @@ from coursesite.visibility.audience import Edition
 
 STATIC = "site_libs/course"
 _DOT = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="-1 -1 2 2"><circle r="1" fill="{}"/></svg>'
+_IN_TYPST = {"px": (0.75, "pt"), "rem": (1, "em"), "%": (0.01, "em")}
 _KERNEL = {"name": "python3", "language": "python", "display_name": "Python 3"}
 
 
@@ -94,7 +95,7 @@ def front_matter(page: Page, edition: Edition) -> dict[str, Any]:
         for key in ("footer", "subtitle"):
             if isinstance(text := target.options.get(key), str) and "](" in text:
                 options[key] = Navigation(edition).in_text(text, page.path)
-        options |= _dates(target.options, page, edition)
+        options |= _dates(target.options, page, edition) | _as_meant(target.options, kind)
         formats[target.name] = options | {"output-file": posixpath.basename(target.path)}
     # Quarto gives a page without a title no title block, and a deck no title slide.
     untitled = settings.as_quarto and not page.heading.written
@@ -108,6 +109,19 @@ def _byline(page: Page, edition: Edition) -> dict[str, Any]:
     if settings.as_quarto and not page.is_lecture:
         return {}
     return {key: as_markdown(text) for key, text in byline.items() if text}
+
+
+def _as_meant(options: dict[str, Any], kind: Format) -> dict[str, Any]:
+    """Options that would not reach this format as they are written."""
+    meant = {}
+    # Our default has the option's newer name, which would outrank this one.
+    if "highlight-style" in options and "syntax-highlighting" not in options:
+        meant["syntax-highlighting"] = options["highlight-style"]
+    size = re.fullmatch(r"(\d*\.?\d+)(px|rem|%)", str(options.get("fontsize")))
+    if size and kind is Format.PDF:
+        factor, unit = _IN_TYPST[size[2]]
+        meant["fontsize"] = f"{float(size[1]) * factor:g}{unit}"
+    return meant
 
 
 def _shows_code(page: Page, edition: Edition) -> bool:

@@ -1,8 +1,10 @@
 // The page to show until its build is done, made from the last built one.
 const CONTENT = ".slides, main";
-const FRAME = ["#quarto-header", "#quarto-sidebar", "#TOC", "nav.page-navigation", "body > footer"];
+const FRAME = ["#quarto-header", "#quarto-sidebar", "nav.page-navigation", "body > footer"];
 const THEME = ["link#quarto-bootstrap", "link#quarto-text-highlighting-styles", "link[href*='/dist/theme/']"];
 const SKETCHED = ["title", CONTENT, ...FRAME, ...THEME];
+const LAYOUT = ["body", "#quarto-content"];
+const MARGIN = "#quarto-margin-sidebar";
 const SUBSECTIONS = ":scope > section.level2";
 
 export function edited(built, edits) {
@@ -35,6 +37,14 @@ export function withSketch(built, sketch) {
     kept.append(...section.querySelectorAll(SUBSECTIONS));
     section.replaceWith(kept);
   }
+  for (const selector of LAYOUT) {
+    const [old, next] = [page, sketch].map((each) => each.querySelector(selector));
+    if (old && next?.className) old.className = next.className;
+  }
+  // It holds the table of contents, and comes and goes with it.
+  const [margin, newMargin] = [page, sketch].map((each) => each.querySelector(MARGIN));
+  if (newMargin) (margin ?? page.querySelector(CONTENT)).before(newMargin);
+  margin?.remove();
   for (const selector of SKETCHED) {
     const [olds, news] = [page, sketch].map((each) => each.querySelectorAll(selector));
     if (olds.length === news.length) olds.forEach((old, index) => old.replaceWith(news[index]));
