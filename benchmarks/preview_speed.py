@@ -16,7 +16,7 @@ import psutil
 from playwright.sync_api import Page
 
 from benchmarks.courses import COURSE, HERE, running, seconds, write_course
-from benchmarks.edited_lecture import Lecture
+from benchmarks.edited_lecture import ELSEWHERE, Lecture
 from benchmarks.figures import Figure
 from coursesite.commands.new import new_course
 from coursesite.tools.browser import chromium
@@ -190,13 +190,13 @@ def run(name: str) -> list[Figure]:
         text = (root / source).read_text("utf-8")
         myst = myst_seconds(Path(folder, "myst"), text)
         # After each of these, the whole site is rendered again.
-        once = dict.fromkeys(("title", "_quarto.yml", "bibliography", "theme"), 1)
+        once = dict.fromkeys(("title", *ELSEWHERE), 1)
         kinds = dict.fromkeys(TARGETS, REPEATS) | once
         mine = timed(ours, root, source, f"{stem}.html", kinds)
         (root / source).write_text(text, encoding="utf-8")
         slide = timed(ours, root, source, f"{stem}-slides.html", {"prose": REPEATS})["prose"]
-        # It renders the whole page whatever changed, so prose stands for the other kinds.
-        kinds = dict.fromkeys(("prose", "chunk"), REPEATS) | {"theme": 1}
+        # It runs the page at any change to it, so prose stands for those. Others keep its results.
+        kinds = dict.fromkeys(("prose", "chunk"), REPEATS) | dict.fromkeys(ELSEWHERE, 1)
         theirs = timed([*stock, "html"], plain, source, f"{stem}.html", kinds)
 
     def figure(label: str, taken: float, kind: str) -> Figure:

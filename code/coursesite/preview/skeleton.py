@@ -33,6 +33,7 @@ _COUNTS = re.compile(
     r"|\\[A-Za-z]*(def|command|label|begin|let|Operator)",
     re.M,
 )
+_FLOAT = re.compile(r'(#|label: "?)(?P<label>(?P<kind>fig|tbl)-[\w-]+)')
 _CITATION = re.compile(r"(?<!\w)@(?!fig-|tbl-|sec-|eq-)[\w:-]+")
 _KEPT = '<div class="course-kept"></div>'
 _TABLE = {"text/html": ["<table><tr><td></td></tr></table>"]}
@@ -45,22 +46,46 @@ def skeleton(new: Outline, built: Outline, also: Sequence[str] = ()) -> list[Cel
     first, *sections = _sections(new.nodes)
     titles = [_title(heading) for heading, *_ in sections]
     wanted = {title for shown in also for title in get_close_matches(shown, titles, 1, cutoff=0)}
-    nodes, light = first, Outline([], dict(new.chunks))
-    for heading, *body in sections:
-        text = to_markdown(body)
-        is_wanted = to_markdown([heading, *body]) not in unchanged or _title(heading) in wanted
-        if is_wanted or "#refs" in text or _divides(body):
-            nodes += [heading, *body]
-            continue
-        counted = [node for node in body if _COUNTS.search(_source(node, new))]
-        counted = rewrite(counted, lambda node: _as_plain_float(node, new))
-        nodes += [heading, raw(_KEPT, "html", heading.where), *counted]
-        if cited := _CITATION.findall(text):
-            nodes += generated(f"[{'; '.join(cited)}]", heading.where)
-        for node in walk(counted):
-            if chunk := new.chunk(node):
-                light.chunks[node.source] = _lightened(chunk)  # type: ignore[union-attr]
-    return [cell | {"id": f"cell-{n}"} for n, cell in enumerate(light.cells(nodes), 1)]
+    are_whole = [
+        to_markdown(section) not in unchanged or title in wanted or _cannot_shrink(section[1:])
+        for section, title in zip(sections, titles, strict=True)
+    ]
+    shown = _source(first, new) + "".join(
+        _source(section if is_whole else _counted(section, set(), new), new)
+        for section, is_whole in zip(sections, are_whole, strict=True)
+    )
+
+    # Floats take most of the time, and those after the last that is shown or cited change nothing.
+    nodes: list[Node] = []
+    kinds: set[str] = set()
+    light = Outline([], dict(new.chunks))
+    for section, is_whole in zip(sections[::-1], are_whole[::-1], strict=True):
+        floats = _FLOAT.finditer(_source(section, new))
+        kinds |= {found["kind"] for found in floats if found["label"] in shown}
+        nodes[:0] = section if is_whole else _shrunk(section, kinds, light)
+    cells = light.cells(first + nodes)
+    return [cell | {"id": f"cell-{n}"} for n, cell in enumerate(cells, 1)]
+
+
+def _shrunk(section: list[Node], kinds: set[str], outline: Outline) -> list[Node]:
+    """It also lightens the section's chunks in `outline`."""
+    heading, *body = section
+    cited = _CITATION.findall(_source(body, outline))
+    counted = rewrite(_counted(body, kinds, outline), lambda node: _as_plain_float(node, outline))
+    for node in walk(counted):
+        if chunk := outline.chunk(node):
+            outline.chunks[node.source] = _lightened(chunk)  # type: ignore[union-attr]
+    citation = generated(f"[{'; '.join(cited)}]", heading.where) if cited else []
+    return [heading, raw(_KEPT, "html", heading.where), *counted, *citation]
+
+
+def _counted(nodes: list[Node], kinds: set[str], outline: Outline) -> list[Node]:
+    """Those that take a number or define something. Floats count only if of these kinds."""
+
+    def if_of_kinds(found: re.Match[str]) -> str:
+        return found[0] if found["kind"] in kinds else ""
+
+    return [n for n in nodes if _COUNTS.search(_FLOAT.sub(if_of_kinds, _source([n], outline)))]
 
 
 def _sections(nodes: list[Node]) -> Iterator[list[Node]]:
@@ -80,14 +105,16 @@ def _title(heading: Node) -> str:
     return _AROUND_TITLE.sub("", to_markdown([heading]).strip())
 
 
-def _divides(nodes: list[Node]) -> bool:
-    """Whether it holds the start of another section or slide."""
-    return any(isinstance(node, Text) and _DIVIDES.search(node.source) for node in walk(nodes))
+def _cannot_shrink(nodes: list[Node]) -> bool:
+    """Whether it lists the references, or holds the start of another section or slide."""
+    return "#refs" in to_markdown(nodes) or any(
+        isinstance(node, Text) and _DIVIDES.search(node.source) for node in walk(nodes)
+    )
 
 
-def _source(node: Node, outline: Outline) -> str:
-    chunks = filter(None, map(outline.chunk, walk([node])))
-    return to_markdown([node]) + "".join(line for chunk in chunks for line in _options(chunk))
+def _source(nodes: list[Node], outline: Outline) -> str:
+    chunks = filter(None, map(outline.chunk, walk(nodes)))
+    return to_markdown(nodes) + "".join(line for chunk in chunks for line in _options(chunk))
 
 
 def _options(chunk: Cell) -> list[str]:

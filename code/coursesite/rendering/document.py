@@ -12,6 +12,7 @@ from urllib.parse import quote
 
 from coursesite.cache import digest
 from coursesite.errors import CourseError, Location
+from coursesite.reading.formats import options_for
 from coursesite.reading.inline import as_markdown
 from coursesite.reading.layers import merged
 from coursesite.reading.markdown import Line
@@ -95,7 +96,10 @@ def front_matter(page: Page, edition: Edition) -> dict[str, Any]:
         for key in ("footer", "subtitle"):
             if isinstance(text := target.options.get(key), str) and "](" in text:
                 options[key] = Navigation(edition).in_text(text, page.path)
-        options |= _dates(target.options, page, edition) | _as_meant(target.options, kind)
+        options |= _dates(target.options, page, edition) | _font_size(target.options, kind)
+        # Our default has this option's newer name, and would outrank it.
+        if style := options_for(target.name, own).get("highlight-style"):
+            options.setdefault("syntax-highlighting", style)
         formats[target.name] = options | {"output-file": posixpath.basename(target.path)}
     # Quarto gives a page without a title no title block, and a deck no title slide.
     untitled = settings.as_quarto and not page.heading.written
@@ -111,17 +115,13 @@ def _byline(page: Page, edition: Edition) -> dict[str, Any]:
     return {key: as_markdown(text) for key, text in byline.items() if text}
 
 
-def _as_meant(options: dict[str, Any], kind: Format) -> dict[str, Any]:
-    """Options that would not reach this format as they are written."""
-    meant = {}
-    # Our default has the option's newer name, which would outrank this one.
-    if "highlight-style" in options and "syntax-highlighting" not in options:
-        meant["syntax-highlighting"] = options["highlight-style"]
+def _font_size(options: dict[str, Any], kind: Format) -> dict[str, str]:
+    """A size for all formats may have a unit that only the web knows."""
     size = re.fullmatch(r"(\d*\.?\d+)(px|rem|%)", str(options.get("fontsize")))
-    if size and kind is Format.PDF:
-        factor, unit = _IN_TYPST[size[2]]
-        meant["fontsize"] = f"{float(size[1]) * factor:g}{unit}"
-    return meant
+    if not size or kind is not Format.PDF:
+        return {}
+    factor, unit = _IN_TYPST[size[2]]
+    return {"fontsize": f"{float(size[1]) * factor:g}{unit}"}
 
 
 def _shows_code(page: Page, edition: Edition) -> bool:

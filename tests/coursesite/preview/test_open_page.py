@@ -195,6 +195,20 @@ def test_a_setting_shows_first_in_the_sections_on_the_screen(tmp_path, page, pre
     assert page.evaluate("scrollY") == place
 
 
+def test_a_figure_that_is_only_rendered_again_is_no_change(tmp_path, page, preview):
+    # What stands before the first heading is in every sketch.
+    chunk = "```{python}\nimport matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()\n```"
+    source = f"---\ntitle: Home\n---\n\n{chunk}\n\n## A\n\n{FILLER}\n\n## B\n\n{FILLER}\n\nEnd.\n"
+    server = preview(make_course(tmp_path, {"index.qmd": source}))
+    page.goto(server.url)
+    server.settle()
+    expect(page.locator("main")).to_contain_text("End.", **LONG)
+    start = server.save("index.qmd", source.replace("End.", "::: {.callout-tip}\nEnd.\n:::"))
+    expect(page.locator(".callout-tip")).to_be_in_viewport(**LONG)
+    server.settle(start)
+    expect(page.locator(".callout-tip")).to_be_in_viewport()
+
+
 def test_a_labs_typing_and_a_running_widget_stay(tmp_path, page, preview):
     server = preview(make_course(tmp_path, {"labs/a.qmd": LAB}))
     server.settle()

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from lxml import html
+from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from support import PICTURE, SETTINGS, built, make_course
@@ -114,3 +115,17 @@ def test_the_404_page_leads_home_from_any_depth(site, page, serve):
     page.get_by_role("link", name="Go to Test course").click()
     page.wait_for_url(url)
     assert page.locator("main h1.title").inner_text() == "Home"
+
+
+@pytest.mark.slow
+def test_a_pages_font_size_and_highlight_style_apply(tmp_path, page, serve):
+    source = "---\ntitle: A\nfontsize: 20px\nhighlight-style: dracula\n---\n\n## B\n\nProse.\n\n"
+    built(make_course(tmp_path, {"lectures/a.qmd": source + "```python\nreturn 1\n```\n"}))
+    page.goto(serve(tmp_path / "_site") + "lectures/a.html")
+    expect(page.locator("html")).to_have_css("font-size", "20px")
+    expect(page.locator("code .cf")).to_have_css("color", "rgb(255, 121, 198)")  # Dracula's pink.
+
+    sizes = {}
+    for sheet in PdfReader(tmp_path / "_site/lectures/a.pdf").pages:
+        sheet.extract_text(visitor_text=lambda text, *how: sizes.update({text.strip(): how[-1]}))
+    assert sizes["Prose."] == 15  # CSS has 4 px to 3 pt.

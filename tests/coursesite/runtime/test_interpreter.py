@@ -50,6 +50,8 @@ def test_calls_errors_and_the_parts_that_load_late(context, program):
         assert python.call("main:run", seeded) == eval(seeded)
         assert "numpy.random.mtrand" not in python.call("main:run", "[*__import__('sys').modules]")
         assert python.call("main:rest") == ["slept", np.random.default_rng(5).normal(), True]
+        # An extension's own JavaScript calls Python's C functions by these names.
+        assert python.call("main:run", "__import__('js').eval('_Py_IsInitialized()')") == 1
         # Between them these load every extension of NumPy, which tests our edits to the linker.
         for code in [
             "np.linalg.solve([[2, 1], [1, 3]], [1, 2]).round(9).tolist()",
