@@ -3,7 +3,7 @@
 import re
 from itertools import count
 from pathlib import Path
-from random import uniform
+from random import randrange
 
 # Put in the middle of the lecture. Each edit replaces one number by a new one.
 SECTION = """\
@@ -33,6 +33,12 @@ ELSEWHERE = {
 _numbers = count(7_000_000, 10)
 
 
+def _new_font_size() -> tuple[str, str]:
+    """One that no earlier run has compiled a theme for, as written and as a browser gives it."""
+    quarter = randrange(40_000, 45_000) / 10_000
+    return f"{3 * quarter:g}pt", f"{4 * quarter:g}px"
+
+
 class Lecture:
     def __init__(self, root: Path, source: str) -> None:
         self._root, self._path, self._values = root, root / source, dict.fromkeys(LEADS, 0)
@@ -48,11 +54,10 @@ class Lecture:
         number = next(_numbers)
         if kind in ELSEWHERE:
             name, place, text = ELSEWHERE[kind]
-            # A size that no earlier run has compiled a theme for.
-            value = f"{uniform(16, 18):.6g}px" if kind == "theme" else str(number)
+            value, shown = _new_font_size() if kind == "theme" else (str(number), str(number))
             old = (self._root / name).read_text("utf-8")
             (self._root / name).write_text(re.sub(place, text.format(value), old), "utf-8")
-            return value
+            return shown
         self._values[kind] = number
         if kind == "callout":
             self._callouts.append(CALLOUT.format(number))

@@ -25,7 +25,7 @@ Marks = Mapping[str, Sequence[str]]
 _COMPRESSED_TYPES = ("text/", "javascript", "json", "wasm", "svg")
 _PIECE = 32_768
 _PATIENCE = 180
-# A reader stays. Chromium stores machine code only two seconds after it last made some.
+# A reader stays, and meanwhile the browser stores files and machine code.
 _STAY_MS = 4000
 
 

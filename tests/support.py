@@ -20,6 +20,12 @@ metadata-files: [.course/quarto.yml]
 course:
   title: Test course
 """
+SHIFTS = """window.shifted = 0;
+new PerformanceObserver((list) => list.getEntries().forEach((entry) => (shifted += entry.value)))
+  .observe({ type: "layout-shift", buffered: true });
+// The page gives up waiting for a widget's size after two seconds, which a busy machine may need.
+const later = setTimeout;
+window.setTimeout = (action, wait, ...rest) => later(action, wait >= 2000 ? 1e5 : wait, ...rest);"""
 
 
 def write(root, files):

@@ -5,14 +5,9 @@ import re
 
 import pytest
 
-from support import ROOT, course
+from support import ROOT, SHIFTS, course
 
 READINGS = [f"lectures/{path.stem}.html" for path in sorted(ROOT.glob("lectures/*.qmd"))]
-SHIFTS = """
-window.shifted = 0;
-new PerformanceObserver((list) => list.getEntries().forEach((entry) => (shifted += entry.value)))
-  .observe({ type: "layout-shift", buffered: true });
-"""
 LOAD_THE_REST = """Promise.all([
   document.fonts.ready,
   ...[...document.images].map((image) => Object.assign(image, { loading: "eager" }).decode()),
@@ -47,7 +42,7 @@ def test_a_lecture_is_light_and_holds_still(site, site_url, page, path, width):
     page.add_init_script(SHIFTS)
     page.goto(site_url + path)
     page.evaluate(LOAD_THE_REST)
-    page.wait_for_function("!document.querySelector('[data-widget-state=loading]')")
+    page.wait_for_function("!document.querySelector('[data-widget-state=loading], [data-unsized]')")
     assert page.evaluate("shifted") < 0.01
     names = {url.removeprefix(site_url) for url in asked if url.startswith(site_url)}
     of_widget = ("runtime/", "widgets/", "programs/")

@@ -3,7 +3,7 @@
 An edit reaches a page in up to three steps, each replacing the one before:
 
 1. `prose` sends changed paragraphs through Pandoc alone.
-2. `sketch` has a resident Quarto render just the changed sections and the page's frame.
+2. `sketch` has a resident Quarto render the page's frame and the sections that `skeleton` keeps.
 3. `session` builds the page as `course build` does, and then the rest of the site.
 """
 

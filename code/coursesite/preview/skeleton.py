@@ -27,10 +27,11 @@ from coursesite.rendering.display import options_and_code
 _STARTS_SECTION = re.compile(r"##? ")
 _AROUND_TITLE = re.compile(r"^#+ +| *\{[^{}]*\}$")
 _DIVIDES = re.compile(r"^\s*(##? |(-\s*){3,}$|={3,}\s*$)", re.M)
-# Labels, footnotes, and the definitions of links and of macros.
+# Labels, footnotes, the definitions of links and of macros, and what decides the page's columns.
 _COUNTS = re.compile(
     r'[{\s]#[a-z]+-|label: "?[a-z]{2,3}-|\[\^|\^\[|^ *\[.+\]:|\{=course-(?!chunk)'
-    r"|\\[A-Za-z]*(def|command|label|begin|let|Operator)",
+    r"|\\[A-Za-z]*(def|command|label|begin|let|Operator)"
+    r"|\.(column-|aside)|column: |cap-location",
     re.M,
 )
 _FLOAT = re.compile(r'(#|label: "?)(?P<label>(?P<kind>fig|tbl)-[\w-]+)')
@@ -80,7 +81,7 @@ def _shrunk(section: list[Node], kinds: set[str], outline: Outline) -> list[Node
 
 
 def _counted(nodes: list[Node], kinds: set[str], outline: Outline) -> list[Node]:
-    """Those that take a number or define something. Floats count only if of these kinds."""
+    """Those that act beyond their section. Floats count only if they are of these kinds."""
 
     def if_of_kinds(found: re.Match[str]) -> str:
         return found[0] if found["kind"] in kinds else ""
@@ -128,8 +129,8 @@ def _as_plain_float(node: Node, outline: Outline) -> list[Node] | None:
     options = options_and_code(chunk["source"])[0]
     label = str(options.get("label"))
     caption = options.get(f"{label.partition('-')[0]}-cap")
-    has_more_numbers = any("subcap" in name or name.startswith("lst-") for name in options)
-    if len(chunk["outputs"]) != 1 or not isinstance(caption, str) or has_more_numbers:
+    does_more = any(re.search("subcap|^lst-|column|location", name) for name in options)
+    if len(chunk["outputs"]) != 1 or not isinstance(caption, str) or does_more:
         return None
     # The caption may cite, or have a footnote.
     content = Text(tuple(Line(text, node.where) for text in ("x", "", " ".join(caption.split()))))

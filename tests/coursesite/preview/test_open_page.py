@@ -79,12 +79,14 @@ WATCH = """() => {
   new MutationObserver(() => seen.push(document.body.textContent))
     .observe(document.body, { subtree: true, childList: true, characterData: true });
 }"""
+WATCH_LAYOUT = """() => {
+  const note = () => layouts.add(document.querySelector(".column-margin").offsetLeft);
+  window.layouts = new Set();
+  note();
+  new MutationObserver(note).observe(document.body, { subtree: true, childList: true });
+}"""
 SHAPE = """root => [...root.querySelectorAll("h2, p, li, td, pre, .callout, .math")]
   .map(e => [e.tagName, e.closest("section")?.id, e.textContent.replace(/\\s+/g, " ").trim()])"""
-
-
-def interim(page, server, path):
-    return page.request.get(f"{server.url}__state/{path}").json()["interim"]
 
 
 def test_the_page_is_patched_and_keeps_what_the_reader_did(tmp_path, page, preview):
@@ -96,12 +98,17 @@ def test_the_page_is_patched_and_keeps_what_the_reader_did(tmp_path, page, previ
     server.settle()
     page.locator("summary").click()
     page.evaluate("window.notReloaded = true")
+    answers = []
+    page.on("response", lambda answer: "/__next/" in answer.url and answers.append(answer))
+
+    def was_shown_early(kind):
+        return any(answer.json()["interim"][kind] for answer in list(answers))
 
     # Prose and a formula, before Quarto has run.
     source = NOTES.replace("First", "Second").replace("a + b", "a - c")
     start = server.save("z.qmd", source)
     expect(main).to_contain_text("Second 1, as in Table 1", **LONG)
-    assert interim(page, server, "z.html")["edits"]
+    assert was_shown_early("edits")
     expect(page.locator(".math")).to_have_attribute("data-tex", "a - c")
     server.settle(start)
     assert page.evaluate("scrollY") == 0
@@ -110,7 +117,7 @@ def test_the_page_is_patched_and_keeps_what_the_reader_did(tmp_path, page, previ
     source = source.replace("Far below.", "::: {.callout-tip}\nSee @tbl-sizes.\n:::")
     start = server.save("z.qmd", source)
     expect(page.locator(".callout-tip")).to_contain_text("See Table 1.", **LONG)
-    assert interim(page, server, "z.html")["sketch"]
+    assert was_shown_early("sketch")
     expect(page.locator(".callout-tip")).to_be_in_viewport()
     expect(main).to_contain_text("Filler 59.")
     server.settle(start)
@@ -195,18 +202,27 @@ def test_a_setting_shows_first_in_the_sections_on_the_screen(tmp_path, page, pre
     assert page.evaluate("scrollY") == place
 
 
-def test_a_figure_that_is_only_rendered_again_is_no_change(tmp_path, page, preview):
-    # What stands before the first heading is in every sketch.
-    chunk = "```{python}\nimport matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()\n```"
-    source = f"---\ntitle: Home\n---\n\n{chunk}\n\n## A\n\n{FILLER}\n\n## B\n\n{FILLER}\n\nEnd.\n"
-    server = preview(make_course(tmp_path, {"index.qmd": source}))
+def test_a_sketch_moves_only_to_the_change_and_follows_the_layout(tmp_path, page, preview):
+    # What stands before the first heading is in every sketch, and an unchanged section in none.
+    figure = "```{python}\nimport matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()\n```"
+    aside = "::: {.column-margin}\nBeside.\n:::"
+    parts = ["---\ntitle: Home\n---", figure, "## A", aside, FILLER, "## B", FILLER, "End.\n"]
+    server = preview(make_course(tmp_path, {"index.qmd": (source := "\n\n".join(parts))}))
     page.goto(server.url)
     server.settle()
     expect(page.locator("main")).to_contain_text("End.", **LONG)
-    start = server.save("index.qmd", source.replace("End.", "::: {.callout-tip}\nEnd.\n:::"))
+    page.evaluate(WATCH_LAYOUT)
+
+    source = source.replace("End.", "::: {.callout-tip}\nEnd.\n:::")
+    start = server.save("index.qmd", source)
     expect(page.locator(".callout-tip")).to_be_in_viewport(**LONG)
     server.settle(start)
     expect(page.locator(".callout-tip")).to_be_in_viewport()
+    assert page.evaluate("layouts.size") == 1
+
+    server.save("index.qmd", source.replace("title: Home", "title: Home\ntoc: false"))
+    expect(page.locator("#TOC")).to_have_count(0, **LONG)
+    assert page.evaluate("'layouts' in window")  # It was not loaded again.
 
 
 def test_a_labs_typing_and_a_running_widget_stay(tmp_path, page, preview):

@@ -5,17 +5,13 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from support import SHIFTS
+
 expect.set_options(timeout=30_000)
 SET = """([id, value]) => {
   const input = $(document.getElementById(id));
   return input.data("shiny-input-binding").receiveMessage(input[0], { value });
 }"""
-SHIFTS = """window.shifted = 0;
-new PerformanceObserver((list) => list.getEntries().forEach((entry) => (shifted += entry.value)))
-  .observe({ type: "layout-shift", buffered: true });
-// The page gives up waiting for a widget's size after two seconds, which a busy machine may need.
-const later = setTimeout;
-window.setTimeout = (action, wait, ...rest) => later(action, wait >= 2000 ? 1e5 : wait, ...rest);"""
 
 
 def mean(n, seed):

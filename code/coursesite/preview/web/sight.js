@@ -2,7 +2,7 @@
 const REST_MS = 150;
 
 function headingsInSight() {
-  if (window.Reveal?.isReady?.()) return [...Reveal.getCurrentSlide().querySelectorAll(":scope > :is(h1, h2)")];
+  if (window.Reveal?.isReady?.()) return [...document.querySelectorAll("section.present > :is(h1, h2)")];
   const headings = [...document.querySelectorAll("main section > :is(h1, h2)")];
   const tops = headings.map((heading) => heading.getBoundingClientRect().top);
   return headings.filter((_, index) => tops[index] < innerHeight && (tops[index + 1] ?? Infinity) > 0);
