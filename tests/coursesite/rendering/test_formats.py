@@ -124,6 +124,7 @@ def test_a_pages_font_size_and_highlight_style_apply(tmp_path, page, serve):
     page.goto(serve(tmp_path / "_site") + "lectures/a.html")
     expect(page.locator("html")).to_have_css("font-size", "20px")
     expect(page.locator("code .cf")).to_have_css("color", "rgb(255, 121, 198)")  # Dracula's pink.
+    expect(page.locator("div.sourceCode")).to_have_css("background-color", "rgb(40, 42, 54)")
 
     sizes = {}
     for sheet in PdfReader(tmp_path / "_site/lectures/a.pdf").pages:
