@@ -114,6 +114,7 @@ def test_the_page_is_patched_and_keeps_what_the_reader_did(tmp_path, page, previ
     assert page.evaluate("scrollY") == 0
 
     # A change out of sight, of a kind that takes Quarto.
+    answers.clear()
     source = source.replace("Far below.", "::: {.callout-tip}\nSee @tbl-sizes.\n:::")
     start = server.save("z.qmd", source)
     expect(page.locator(".callout-tip")).to_contain_text("See Table 1.", **LONG)

@@ -205,9 +205,8 @@ def test_a_drag_is_followed_and_memory_stays_flat(page, gallery, live):
 )
 @pytest.mark.slow
 def test_nothing_moves_whichever_file_comes_last(page, gallery, live, late):
-    held = []
     page.add_init_script(SHIFTS)
-    page.context.route(f"**/{late}", lambda route: held.append(route))
+    page.context.route(f"**/{late}", lambda _: None)
     page.set_viewport_size({"width": 360, "height": 1400})
     page.goto(gallery.address("pair"), wait_until="commit")
     page.wait_for_timeout(800)
@@ -219,9 +218,11 @@ def test_nothing_moves_whichever_file_comes_last(page, gallery, live, late):
 
 @pytest.mark.slow
 def test_it_fits_its_content_follows_dark_mode_and_is_accessible(page, gallery, live):
+    page.add_init_script(SHIFTS)
     page.set_viewport_size({"width": 360, "height": 1400})
     page.goto(gallery.address("pair"))
     app = live(page)
+    assert page.evaluate("shifted") == 0
     short = page.locator("#draws").bounding_box()["height"]
     app.locator("#n").press("End")
     expect(app.locator("#mean")).to_have_text(mean(2000, 0))

@@ -53,8 +53,8 @@ async function follow() {
     }
     if (shown.assets && !mirror.refresh(shown.assets, state.assets)) return location.reload();
     showStatus(state, mirror.changed);
+    if (state.version !== shown.version) reportSightSoon();
     shown = state;
-    reportSightSoon();
   }
 }
 

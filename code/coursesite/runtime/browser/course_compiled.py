@@ -5,8 +5,9 @@ edits.toml has the standard library ask here, which is why so little of it can b
 """
 
 import _frozen_importlib as bootstrap
-import marshal
 import os
+
+from sitecustomize import take_entries
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,17 +26,10 @@ def remembered(compiler: "Callable[..., Any]", source: object, *options: object)
     if not is_importing or type(source) not in (str, bytes):
         return compiler(source, *options)
     if (key := (source, *options)) not in _known:
-        _read_packed()
+        _known.update(take_entries(FOLDER))
     if key not in _known:
         _known[key] = new[key] = compiler(source, *options)
     return _known[key]
-
-
-def _read_packed() -> None:
-    for entry in os.scandir(FOLDER):
-        with open(entry, "rb") as file:  # noqa: PTH123
-            _known.update(marshal.loads(file.read()))
-        os.unlink(entry)  # noqa: PTH108
 
 
 os.makedirs(FOLDER, exist_ok=True)  # noqa: PTH103

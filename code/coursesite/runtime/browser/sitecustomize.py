@@ -13,8 +13,10 @@ import sys
 
 TYPE_CHECKING = False  # `typing` cannot be imported before the finder is in place.
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from importlib.machinery import ModuleSpec
     from types import CodeType, ModuleType
+    from typing import Any
 
 INDEXES = "/indexes"
 
@@ -31,12 +33,9 @@ class LibraryFinder:
         """Top-level names whose library may not have been downloaded yet."""
 
     def read_indexes(self) -> None:
-        for entry in os.scandir(INDEXES):
-            with open(entry, "rb") as file:  # noqa: PTH123
-                for name, module in marshal.loads(file.read()).items():
-                    if name not in self.index or module[-1] is not None:
-                        self.index[name] = module
-            os.unlink(entry)  # noqa: PTH108
+        for name, module in take_entries(INDEXES):
+            if name not in self.index or module[-1] is not None:
+                self.index[name] = module
 
     def find_spec(self, name: str, *_: object) -> "ModuleSpec | None":
         if (top := name.partition(".")[0]) in self.shadowed:
@@ -79,6 +78,14 @@ class LibraryFinder:
     def get_resource_reader(self, name: str) -> object:
         """For `importlib.resources`."""
         return external.SourceFileLoader(name, self.index[name][0]).get_resource_reader(name)
+
+
+def take_entries(folder: str) -> "Iterator[tuple[Any, Any]]":
+    """Of the dictionaries that packs have left in a folder. Each file is read only once."""
+    for entry in os.scandir(folder):
+        with open(entry, "rb") as file:  # noqa: PTH123
+            yield from marshal.loads(file.read()).items()
+        os.unlink(entry)  # noqa: PTH108
 
 
 def compiled(path: str, shown_as: str, optimize: int = 0) -> bytes:
